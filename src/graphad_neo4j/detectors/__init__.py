@@ -1,0 +1,1 @@
+"""Methods that score nodes. None of them sees a database."""
