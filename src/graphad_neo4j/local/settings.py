@@ -1,0 +1,56 @@
+"""What goes into neo4j.conf: free loopback ports, no telemetry, and the caller's own settings."""
+
+import socket
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from graphad_neo4j.errors import InputError
+from graphad_neo4j.local.home import HOST, State
+from graphad_neo4j.local.versions import VERSIONS
+
+_DEFAULTS = {
+    "server.directories.import": "import",  # or LOAD CSV could read any file of the user's
+    "db.tx_log.preallocate": "false",  # 256 MB for each database, even an empty one
+    "db.tx_log.rotation.retention_policy": "keep_none",  # only backups need old logs
+}
+
+
+def free_ports(*preferred: int) -> list[int]:
+    """Each preferred port if it is free, and otherwise, or for 0, some other free port."""
+    with ExitStack() as held:
+
+        def hold(port: int) -> int:
+            try:
+                return int(held.enter_context(socket.create_server((HOST, port))).getsockname()[1])
+            except OSError:
+                if not port:
+                    raise
+                return 0
+
+        kept = [port and hold(port) for port in preferred]
+        return [port or hold(0) for port in kept]
+
+
+def compose(state: State, extra: Mapping[str, object]) -> dict[str, str]:
+    version = VERSIONS[state.version]
+    fixed = dict.fromkeys(version.telemetry_switches, "false") | {
+        "server.default_listen_address": HOST,
+        "server.default_advertised_address": HOST,
+        "server.directories.data": "data",
+    }
+    for connector, port in (("bolt", state.bolt_port), ("http", state.http_port)):
+        fixed[f"server.{connector}.enabled"] = "true"
+        fixed[f"server.{connector}.listen_address"] = f"{HOST}:{port}"
+        fixed[f"server.{connector}.advertised_address"] = f"{HOST}:{port}"
+
+    chosen = {key: _as_text(value) for key, value in extra.items()}
+    for key, value in chosen.items():
+        if key in fixed:
+            raise InputError(f"The setting {key} is graphad's to choose on a local server.")
+        if len(f"{key}={value}".splitlines()) > 1:
+            raise InputError(f"The setting {key!r} must fit on one line.")
+    return _DEFAULTS | version.defaults | chosen | fixed
+
+
+def _as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
