@@ -6,6 +6,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.graph.selection import Merge
+from graphad_neo4j.kernels import kernel
 
 
 class Adjacency(NamedTuple):
@@ -25,18 +26,65 @@ def merged(
 ) -> Adjacency:
     """Drop self-loops and merge parallel relationships, both ways round if `symmetric`."""
     if symmetric:
-        source, target = np.concatenate([source, target]), np.concatenate([target, source])
-        weight = np.concatenate([weight, weight])
-    kept = source != target
-    pair = source[kept].astype(np.int64) * node_count + target[kept]
-    order = np.argsort(pair, kind="stable")
-    pair, weight = pair[order], weight[kept][order]
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    pairs, order = _sorted_pairs(node_count, source, target)
+    weight = np.asarray(weight, np.float64).take(order)
+    repeated = np.flatnonzero(pairs[1:] == pairs[:-1]) + 1
+    weight = _combined(weight, repeated, merge)
+    return Adjacency(*_rows(node_count, np.delete(pairs, repeated), weight, symmetric))
+
+
+def _sorted_pairs(node_count: int, source: Ints, target: Ints) -> tuple[Ints, Ints]:
+    """Each relationship as `source << 32 | target`, ascending, and the row that it came from."""
+    pairs = source.astype(np.int64) << 32 | target
+    return pairs[order := np.argsort(pairs)], order
+
+
+def _combined(weight: Floats, repeated: Ints, merge: Merge) -> Floats:
+    """One weight per pair. `repeated` are the rows that have the same pair as the row before."""
+    once = np.delete(weight, repeated)
+    if merge == "count":
+        once[:] = 1
+    if len(repeated) == 0:
+        return once
+    pair = repeated - np.arange(1, len(repeated) + 1)
     starts = np.flatnonzero(np.diff(pair, prepend=-1))
-    counts = np.diff(starts, append=len(pair)).astype(np.float64)
-    combine = {"max": np.maximum, "min": np.minimum}.get(merge, np.add)
-    weights = counts if merge == "count" else combine.reduceat(weight, starts)
-    if merge == "mean":
-        weights = weights / counts
-    rows, columns = np.divmod(pair[starts], node_count)
-    indptr = np.searchsorted(rows, np.arange(node_count + 1))
-    return Adjacency(indptr, columns.astype(np.int32), weights)
+    shared, counts = pair[starts], np.diff(starts, append=len(pair)) + 1
+    parts = np.insert(weight[repeated], starts, once[shared])
+    starts += np.arange(len(starts))
+    if merge == "count":
+        once[shared] = counts
+    elif merge in ("max", "min"):
+        once[shared] = (np.maximum if merge == "max" else np.minimum).reduceat(parts, starts)
+    else:
+        # Adding in ascending order makes the rounding independent of the order of the rows.
+        ascending = np.argsort(parts)
+        total = np.bincount(np.repeat(np.arange(len(shared)), counts)[ascending], parts[ascending])
+        once[shared] = total / counts if merge == "mean" else total
+    return once
+
+
+@kernel
+def _rows(
+    node_count: int, pairs: Ints, weight: Floats, symmetric: bool
+) -> tuple[Ints, Ints, Floats]:
+    # Counts go two places up, so that the cursors end as the row starts.
+    cursor = np.zeros(node_count + 2, np.int64)
+    for pair in pairs:
+        row, column = pair >> 32, pair & 0xFFFFFFFF
+        if row != column:
+            cursor[row + 2] += 1
+            if symmetric:
+                cursor[column + 2] += 1
+    for node in range(node_count):
+        cursor[node + 2] += cursor[node + 1]
+    indices, weights = np.empty(cursor[-1], np.int32), np.empty(cursor[-1], np.float64)
+    for at in range(len(pairs)):
+        row, column = pairs[at] >> 32, pairs[at] & 0xFFFFFFFF
+        if row != column:
+            indices[cursor[row + 1]], weights[cursor[row + 1]] = column, weight[at]
+            cursor[row + 1] += 1
+            if symmetric:
+                indices[cursor[column + 1]], weights[cursor[column + 1]] = row, weight[at]
+                cursor[column + 1] += 1
+    return cursor[:-1], indices, weights

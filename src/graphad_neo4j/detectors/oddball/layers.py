@@ -1,0 +1,205 @@
+"""A layer is the whole graph, or the relationships of one type, with all that is measured on it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.oddball import bipartite
+from graphad_neo4j.detectors.oddball.egonets import measure
+from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.kernels import kernel
+
+_MOST_INSIDE_A_SIDE = 0.1
+_LIGHTEST = 0.05
+"""Added to weights, in typical weights, before taking logarithms: zero is only fairly light."""
+
+
+class Links(NamedTuple):
+    """Each node's own links, in typical weights."""
+
+    total: Floats
+    level: Floats
+    """The mean logarithm, leaving out the heaviest link."""
+    heaviest: Floats
+    rival: Floats
+    """The next heaviest link at either end of the heaviest, and at least a typical one."""
+    partner: Floats
+    """The other end of the heaviest."""
+
+
+class Flows(NamedTuple):
+    in_neighbors: Floats
+    out_neighbors: Floats
+    in_weight: Floats
+    out_weight: Floats
+
+
+class Layer:
+    def __init__(self, name: str | None, graph: Graph, nodes: Ints, memory: Memory) -> None:
+        self.name, self.graph, self.memory = name, graph, memory.under(name)
+        self.nodes = nodes
+        """Where the nodes of this layer's `graph` stand in the whole graph."""
+        self.adjacency = graph.undirected
+        self.egonets = measure(self.adjacency, spectra=graph.weighted or name is None)
+        weights = self.adjacency.weights
+        self.weighted = self.memory.decides(
+            "weighted", lambda: graph.weighted and len(weights) and np.ptp(weights) > 0
+        ) and bool(graph.weighted)
+        self.unit = float(self.memory.recall("unit", self._typical)[0]) if self.weighted else 1.0
+        self.two_sided = self.memory.decides("two-sided", self._is_two_sided)
+
+    @cached_property
+    def links(self) -> Links:
+        indptr, indices, weights = self.adjacency
+        logs = np.multiply(weights, 1 / self.unit, out=np.empty(len(weights), np.float32))
+        logs += np.float32(_LIGHTEST)
+        return Links(*_own_links(indptr, indices, weights, np.log(logs, out=logs), self.unit))
+
+    @cached_property
+    def flows(self) -> Flows:
+        outgoing, count = self.graph.outgoing, self.graph.node_count
+        return Flows(*_flows(*outgoing, count))
+
+    @cached_property
+    def cycles(self) -> Floats:
+        return bipartite.four_cycles(self.adjacency)
+
+    @cached_property
+    def chance_cycles(self) -> Floats:
+        return bipartite.chance_cycles(self.adjacency, self._sides[0])
+
+    def heaviest_links(self, nodes: Ints) -> Ints:
+        """Start and end of each node's heaviest link, the way that most of its weight goes."""
+        other = self.links.partner[nodes].astype(np.int64)
+        forward = nodes < other
+        if self.graph.directed:
+            outgoing = self.graph.outgoing
+            there, back = _weights(*outgoing, nodes, other), _weights(*outgoing, other, nodes)
+            forward = np.where(there == back, forward, there > back)
+        return np.where(forward, [nodes, other], [other, nodes])
+
+    def kinds(self) -> Iterator[tuple[str, str, Ints]]:
+        """Label, side and linked nodes, in ascending order of degree, of each group of peers."""
+        degrees, labels = self.adjacency.degrees, self.graph.labels
+        keys = np.sort(degrees << 32 | np.arange(len(degrees)))
+        nodes = keys[np.searchsorted(keys, 1 << 32) :] & 0xFFFFFFFF
+        codes = labels.codes[nodes]
+        cuts = np.cumsum(np.bincount(codes, minlength=len(labels.categories)))[:-1]
+        groups = np.split(nodes[np.argsort(codes, kind="stable")], cuts)
+        for label, group in zip(labels.categories, groups, strict=True):
+            if len(group) == 0:
+                continue
+            if self.memory.under(label).decides("split", lambda g=group: self._sides_differ(g)):  # type: ignore[misc]
+                busier = self._sides[0][group]
+                yield label, "busier", group[busier]
+                yield label, "quieter", group[~busier]
+            else:
+                yield label, "", group
+
+    def _typical(self) -> float:
+        weights = self.adjacency.weights
+        positive = weights if weights.min() > 0 else weights[weights > 0]
+        sample = np.sort(positive[:: len(positive) // 100_000 + 1])
+        return float(sample[len(sample) // 2])
+
+    @cached_property
+    def _sides(self) -> tuple[Bools, float]:
+        codes = self.graph.labels.codes
+        guesses = [codes == np.bincount(codes, self.adjacency.degrees).argmax()]
+        if self.graph.directed:
+            guesses.append(self.flows.out_neighbors > self.flows.in_neighbors)
+        return bipartite.two_sides(self.adjacency, guesses)
+
+    def _is_two_sided(self) -> bool:
+        close, chance = self.egonets.close_links, self.egonets.chance_links
+        # As many triangles as by chance, all over the graph, settle it without a search.
+        if np.count_nonzero(close) > max(np.minimum(chance, 1).sum() / 2, 1000):
+            return False
+        return len(self.adjacency.indices) > 0 and self._sides[1] <= _MOST_INSIDE_A_SIDE
+
+    def _sides_differ(self, group: Ints) -> bool:
+        """Whether one label holds both sides, as when users and films are not told apart."""
+        if not self.two_sided:
+            return False
+        degrees, busier = self.adjacency.degrees[group], self._sides[0][group]
+        # A handful of hubs on a side of their own are stars, not a kind.
+        if min(busier.sum(), (~busier).sum()) < 8:
+            return False
+        ends = degrees[busier].sum() / degrees.sum()
+        return bool(0.25 < ends < 0.75 and degrees[busier].mean() > 1.5 * degrees[~busier].mean())
+
+
+def type_layers(graph: Graph, memory: Memory) -> Iterator[Layer]:
+    """One layer per type, each over only the nodes that it touches."""
+    codes = graph.types.codes
+    cuts = np.cumsum(np.bincount(codes, minlength=len(graph.types.categories)))[:-1]
+    by_type = np.split(np.argsort(codes, kind="stable"), cuts)
+    for name, rows in zip(graph.types.categories, by_type, strict=True):
+        part = graph.keep_relationships(rows)
+        touched = np.zeros(graph.node_count, bool)
+        touched[part.source] = touched[part.target] = True
+        nodes, position = np.flatnonzero(touched), np.cumsum(touched, dtype=np.int32) - 1
+        part = replace(
+            part,
+            ids=graph.ids[nodes],
+            labels=graph.labels[nodes],
+            source=position[part.source],
+            target=position[part.target],
+            features={},
+            truth=None,
+            origin=None,
+        )
+        yield Layer(name, part, nodes, memory)
+
+
+@kernel
+def _own_links(indptr: Ints, indices: Ints, weights: Floats, logs: Floats, unit: float) -> Floats:
+    node_count = len(indptr) - 1
+    table, runner_up = np.zeros((5, node_count)), np.zeros(node_count)
+    partner = table[4]
+    for node in range(node_count):
+        total, level, heaviest, second = 0.0, 0.0, 0.0, 0.0
+        top = indptr[node]
+        for at in range(indptr[node], indptr[node + 1]):
+            total, level = total + weights[at], level + logs[at]
+            second = max(second, min(heaviest, weights[at]))
+            if weights[at] > heaviest:
+                top = at
+            heaviest = max(heaviest, weights[at])
+        degree = indptr[node + 1] - indptr[node]
+        if degree > 0:
+            table[0, node], table[2, node] = total / unit, heaviest / unit
+            table[1, node] = (level - logs[top]) / max(degree - 1, 1)
+            partner[node], runner_up[node] = indices[top], second / unit
+    for node in range(node_count):
+        other = int(partner[node])
+        beyond = runner_up[other] if partner[other] == node else table[2, other]
+        table[3, node] = max(runner_up[node], beyond, 1.0)
+    return table
+
+
+@kernel
+def _flows(indptr: Ints, indices: Ints, weights: Floats, node_count: int) -> Floats:
+    table = np.zeros((4, node_count))
+    for node in range(node_count):
+        table[1, node] = indptr[node + 1] - indptr[node]
+        for at in range(indptr[node], indptr[node + 1]):
+            table[0, indices[at]] += 1
+            table[2, indices[at]] += weights[at]
+            table[3, node] += weights[at]
+    return table
+
+
+@kernel
+def _weights(indptr: Ints, indices: Ints, weights: Floats, sources: Ints, targets: Ints) -> Floats:
+    found = np.zeros(len(sources))
+    for link in range(len(sources)):
+        for at in range(indptr[sources[link]], indptr[sources[link] + 1]):
+            if indices[at] == targets[link]:
+                found[link] = weights[at]
+    return found

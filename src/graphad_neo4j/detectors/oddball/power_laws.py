@@ -1,0 +1,87 @@
+"""OddBall as published: power laws fitted to bin medians, the out-of-line score, and LOF."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from graphad_neo4j.arrays import Floats
+from graphad_neo4j.detectors.oddball.memory import Memory
+
+_BINS = 20
+_LEAST_BIN = 5
+_GRID = 0.15
+"""The side of a cell in natural logarithms. Nodes in one cell are one point to the LOF."""
+_NEAREST = 8
+
+
+class PowerLaw(NamedTuple):
+    """y = coefficient · x^exponent. `r_squared` is over the nodes, in log-log space."""
+
+    exponent: float
+    coefficient: float
+    r_squared: float
+
+    def expected(self, log_x: Floats) -> Floats:
+        return np.asarray(self.coefficient * np.exp(self.exponent * log_x.astype(np.float64)))
+
+
+def fit_power_law(log_x: Floats, log_y: Floats) -> PowerLaw:
+    """Least squares through the medians of logarithmic bins, so that small nodes do not decide."""
+    width = max(float(np.ptp(log_x)), 1e-6) * 1.0001 / _BINS
+    bins = ((log_x - log_x.min()) / width).astype(np.uint8)
+    counts = np.bincount(bins)
+    # A median of a few nodes follows any outlier among them, so such bins are a last resort.
+    kept = counts >= (_LEAST_BIN if (counts >= _LEAST_BIN).sum() > 1 else 1)
+    middles = np.cumsum(counts) - counts + (counts - 1) // 2
+    x, y = np.sort(log_x)[middles[kept]].astype(np.float64), np.empty(kept.sum())
+    for at, values in enumerate(
+        values
+        for values, keep in zip(
+            np.split(log_y[np.argsort(bins, kind="stable")], np.cumsum(counts)[:-1]),
+            kept,
+            strict=True,
+        )
+        if keep
+    ):
+        y[at] = np.sort(values)[(len(values) - 1) // 2]
+    exponent = float(np.polyfit(x, y, 1)[0]) if len(x) > 1 else 1.0
+    intercept = float(np.mean(y - exponent * x))
+    spread = float(log_y.var())
+    misfit = float(np.square(log_y - exponent * log_x - intercept).mean())
+    coefficient = float(np.exp(np.clip(intercept, -600, 600)))
+    return PowerLaw(exponent, coefficient, 1 - misfit / spread if spread > 1e-9 else 1.0)
+
+
+def out_of_line(observed: Floats, expected: Floats) -> Floats:
+    """OddBall's score: zero on the fitted line, growing with both ratio and distance."""
+    ratio = np.maximum(observed, expected) / np.minimum(observed, expected)
+    return np.asarray(ratio * np.log1p(np.abs(observed - expected)))
+
+
+def local_outlier_factor(memory: Memory, log_x: Floats, log_y: Floats) -> Floats:
+    """About 1 amid the fitted graph's points, and more for a point that lies apart from them."""
+    from scipy.spatial import KDTree
+
+    column, row = (np.rint(logs / _GRID).astype(np.int32) for logs in (log_x, log_y))
+    cell_of, cells = pd.factorize((column << 16) + row)
+    columns, rows = np.divmod(cells + (1 << 15), 1 << 16)
+    points = np.column_stack([columns, rows - (1 << 15)])
+    known = memory.recall("points", lambda: points[np.argsort(cells)])
+    nearest = min(_NEAREST, len(known) - 1)
+    if nearest < 2:
+        return np.ones(len(log_x))
+    tree = KDTree(known)
+    distances, others = tree.query(known, nearest + 1)
+    radius = distances[:, -1]
+    sparseness = np.maximum(distances, radius[others])[:, 1:].mean(axis=1)
+    if memory.learning:
+        rank = np.argsort(np.argsort(cells))
+        distances, others = distances[rank], others[rank]
+    else:
+        distances, others = tree.query(points, nearest + 1)
+    # A point that was there when fitting is not its own neighbour.
+    chosen = np.arange(nearest) + (distances[:, :1] == 0)
+    distances, others = (np.take_along_axis(found, chosen, 1) for found in (distances, others))
+    reach = np.maximum(distances, radius[others]).mean(axis=1)
+    return np.asarray((reach * (1 / sparseness[others]).mean(axis=1))[cell_of])

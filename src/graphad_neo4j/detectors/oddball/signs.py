@@ -1,0 +1,136 @@
+"""The ways to break a law. Each sign is a deviation, calibrated on the node's peers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.detectors.oddball.layers import Layer
+from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.oddball.peers import Peers
+
+_DISPERSION = 10.0
+"""The negative binomial's shape: an expected count is trusted to about ±30%."""
+_LEAST_LOG_SCALE = 0.1
+"""However regular a graph is, it takes a factor of about 1.25 to be ten times rarer."""
+
+
+class Sign(NamedTuple):
+    law: str
+    pattern: str
+    nodes: Ints
+    surprise: Floats
+    observed: Floats
+    expected: Floats
+    preference: float = 1.0
+    """A ring is also large, and a huge link unbalances its ends. The cause should be named."""
+
+
+def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
+    """Links among the neighbours: too many for a clique, too few for a star."""
+    egonets, nodes = layer.egonets, peers.nodes
+    among = egonets.edges[nodes] - egonets.neighbors[nodes]
+    usual = _usual_count(peers, "links", among, (0, 1))
+    yield Sign("density", "star", nodes, _too_few(peers, "few links", among, usual), among, usual)
+
+    # Hubs are linked to each other and to everyone, which says nothing about the ego.
+    close = egonets.close_links[nodes]
+    usual = np.maximum(_usual_count(peers, "close", close, (1, 2)), egonets.chance_links[nodes])
+    surprise = peers.surprise("many links", _deviance(close, usual) * (close > usual), 1)
+    yield Sign("density", "clique", nodes, surprise, among, usual + among - close)
+
+
+def cycles(layer: Layer, peers: Peers) -> Iterator[Sign]:
+    """The same for two-sided graphs, by 4-cycles."""
+    nodes = peers.nodes
+    count, chance = layer.cycles[nodes], layer.chance_cycles[nodes]
+    usual = _usual_count(peers, "cycles", count, (0, 1))
+    # One node that shares c neighbours closes c²/2 cycles, so the evidence is nearer their root.
+    surprise = _too_few(peers, "few cycles", count**0.75, usual**0.75)
+    yield Sign("cycles", "star", nodes, surprise, count, usual)
+
+    usual = np.maximum(_usual_count(peers, "cycles", count, (1, 2)), chance)
+    deviation = _deviance(count**0.75, usual**0.75) * (count > usual)
+    yield Sign("cycles", "clique", nodes, peers.surprise("many cycles", deviation, 1), count, usual)
+
+
+def size(layer: Layer, peers: Peers) -> Iterator[Sign]:
+    """Far more neighbours than the others have: a point on the line, but far along it."""
+    nodes = peers.nodes
+    neighbors = layer.egonets.neighbors[nodes]
+    everyone = Peers(peers.memory.under("size"), nodes, peers.size, banded=False)
+    logs = np.log(neighbors + 2, dtype=np.float32)
+    usual = everyone.usual("neighbors", logs)
+    surprise = everyone.surprise("neighbors", logs - usual, 0.7 * _LEAST_LOG_SCALE)
+    usual = np.rint(np.exp(usual) - 2)
+    sparse = layer.egonets.edges[nodes] - neighbors <= 0.1 * neighbors * (neighbors - 1)
+    yield Sign("size", "star", nodes, surprise * sparse, neighbors, usual, 0.3)
+    yield Sign("size", "extreme", nodes, surprise * ~sparse, neighbors, usual, 0.02)
+
+
+def weight(layer: Layer, peers: Peers) -> Iterator[Sign]:
+    """Links that are heavy all round. A mean of logarithms, since one amount can decide a sum."""
+    nodes = peers.nodes
+    level, total = layer.links.level[nodes], layer.links.total[nodes]
+    surprise = peers.surprise("level", level - peers.usual("level", level), _LEAST_LOG_SCALE)
+    usual = np.expm1(peers.usual("total", np.log1p(total, dtype=np.float32), (1, 1)))
+    surprise *= (total > usual) & (peers.size > 0)
+    yield Sign(
+        "weight", "heavy_vicinity", nodes, surprise, total * layer.unit, usual * layer.unit, 0.5
+    )
+
+
+def dominance(layer: Layer, peers: Peers) -> Iterator[Sign]:
+    """One link far above all others at both its ends, which is what lifts λ towards W."""
+    nodes = peers.nodes
+    heaviest, rival = layer.links.heaviest[nodes], layer.links.rival[nodes]
+    everyone = Peers(peers.memory.under("dominance"), nodes, peers.size, banded=False)
+    lead = np.log(np.maximum(heaviest / rival, 1), dtype=np.float32)
+    surprise = everyone.surprise("lead", lead, 1.5 * _LEAST_LOG_SCALE)
+    yield Sign(
+        "eigenvalue", "dominant_link", nodes, surprise, heaviest * layer.unit, rival * layer.unit
+    )
+
+
+def relation(
+    law: str, memory: Memory, nodes: Ints, x: Floats, y: Floats, patterns: tuple[str, str]
+) -> Iterator[Sign]:
+    """`y` too low or too high for `x`. Either may be zero or negative."""
+    x_unit, y_unit = memory.recall("units", lambda: [_small(x), _small(y)])
+    sizes = np.arcsinh(x / x_unit).astype(np.float32)
+    # Integer keys sort much faster than argsort does; these order like the floats.
+    bits = sizes.view(np.int32).astype(np.int64)
+    order = np.sort(np.where(bits < 0, -(bits & 0x7FFFFFFF), bits) << 32 | np.arange(len(x)))
+    order &= 0xFFFFFFFF
+    peers, y = Peers(memory, nodes[order], sizes[order].astype(np.float64)), y[order]
+    logs = np.arcsinh(y / y_unit).astype(np.float32)
+    usual = peers.usual("value", logs, (-3, 3))
+    expected = np.sinh(np.clip(usual, -300, 300)) * y_unit
+    for pattern, name, excess in zip(patterns, ("low", "high"), (-1, 1), strict=True):
+        surprise = peers.surprise(name, excess * (logs - usual), _LEAST_LOG_SCALE)
+        yield Sign(law, pattern, peers.nodes, surprise, y, expected, 0.01)
+
+
+def _small(values: Floats) -> float:
+    """A low value of a quantity. Above it the quantity is compared by ratio, below by distance."""
+    sizes = np.sort(np.abs(values[values != 0]))
+    return float(sizes[len(sizes) // 10]) if len(sizes) else 1.0
+
+
+def _usual_count(peers: Peers, name: str, counts: Floats, slopes: tuple[float, float]) -> Floats:
+    # The half keeps a median of zero from growing beyond the last band as if it were one.
+    usual = np.exp(peers.usual(name, np.log(counts + 0.05, dtype=np.float32), slopes)) - 0.05
+    return np.maximum(usual, 0)
+
+
+def _too_few(peers: Peers, name: str, count: Floats, usual: Floats) -> Floats:
+    return peers.surprise(name, _deviance(count, usual) * (count < usual), 1)
+
+
+def _deviance(count: Floats, mean: Floats) -> Floats:
+    """About −ln of the chance that a negative binomial count lies this far from its mean."""
+    count, mean = count.astype(np.float32), np.maximum(mean, 0.05, dtype=np.float32)
+    shifted = count + _DISPERSION
+    own = count * np.log(np.maximum(count, 1e-9) / mean)
+    return np.asarray(own - shifted * np.log(shifted / (mean + _DISPERSION)))

@@ -1,0 +1,132 @@
+"""Gathering the signs of all laws and layers into one result."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.detectors.oddball.egonets import Egonets
+from graphad_neo4j.detectors.oddball.layers import Layer
+from graphad_neo4j.detectors.oddball.signs import Sign
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.result import Result
+from graphad_neo4j.wording import counted, listed
+
+_ODD = 1.0
+"""From this surprise on, a node's pattern is named."""
+_WHOLE_GRAPH_PREFERENCE = 0.5
+"""What shows in one type's layer shows in the whole graph too, and the type says more."""
+_LAW_COLUMNS = {
+    "law": "str", "layer": "str", "label": "str", "side": "str", "nodes": "int64",
+    "exponent": "float64", "coefficient": "float64", "r_squared": "float64", "left_out": "str",
+}  # fmt: skip
+_MOST_PLACES_LISTED = 3
+
+
+class Tally:
+    def __init__(self, graph: Graph, egonets: Egonets) -> None:
+        self.graph, self.egonets = graph, egonets
+        self.laws: list[dict[str, Any]] = []
+        count = graph.node_count
+        self.columns: dict[str, Floats] = {
+            **{f"expected_{name}": np.zeros(count) for name in ("edges", "weight", "eigenvalue")},
+            **{
+                f"out_of_line_{law}": np.zeros(count)
+                for law in ("density", "weight", "eigenvalue", "rank")
+            },
+            "out_of_line": np.zeros(count),
+            "oddball_lof": np.ones(count),
+        }
+        self._surprise, self._claim, self._tests = np.zeros((3, count))
+        self._observed, self._expected = np.full((2, count), np.nan)
+        self._cause, self._ends = np.full(count, -1), np.full((2, count), -1)
+        self._causes: list[tuple[str, str, str | None]] = []
+        self._notes: list[str] = []
+        self._sure = np.log10(count) + 2
+
+    def raise_to(self, column: str, nodes: Ints, values: Floats) -> None:
+        self.columns[column][nodes] = np.maximum(self.columns[column][nodes], values)
+
+    def add(self, layer: Layer, signs: list[Sign]) -> None:
+        """The signs of one law, which share their nodes."""
+        nodes = layer.nodes[signs[0].nodes]
+        self._tests[nodes] += 1
+        highest = np.maximum.reduce([sign.surprise for sign in signs])
+        self._surprise[nodes] = np.maximum(self._surprise[nodes], highest)
+        for sign in signs:
+            odd = np.flatnonzero(sign.surprise >= _ODD)
+            # Among signs that are beyond doubt, the more specific one names the pattern.
+            preference = sign.preference * (_WHOLE_GRAPH_PREFERENCE if layer.name is None else 1)
+            surprise = sign.surprise[odd].astype(np.float64)
+            claim = np.minimum(surprise, self._sure + preference * (surprise - self._sure).clip(0))
+            better = claim >= self._claim[nodes[odd]]
+            odd, at = odd[better], nodes[odd[better]]
+            self._claim[at], self._cause[at] = claim[better], len(self._causes)
+            self._observed[at], self._expected[at] = sign.observed[odd], sign.expected[odd]
+            self._causes.append((sign.law, sign.pattern, layer.name))
+            self._ends[:, at] = -1
+            if sign.pattern == "dominant_link":
+                self._ends[:, at] = layer.nodes[layer.heaviest_links(sign.nodes[odd])]
+
+    def result(self) -> Result:
+        # The least of k tail probabilities is about k times too small.
+        more_tests = np.maximum(self._tests, 1)
+        surprise = np.log10(1 + np.expm1(np.minimum(self._surprise, 100) * np.log(10)) / more_tests)
+        surprise += np.maximum(self._surprise - 100, 0)
+        ordinary = surprise < _ODD
+        self._cause[ordinary] = self._ends[:, ordinary] = -1
+        self._observed[ordinary] = self._expected[ordinary] = np.nan
+        published = (self.columns.pop("out_of_line") + 1 - 1 / self.columns["oddball_lof"]) / 2
+        law, pattern, layer = (
+            pd.Categorical([*(cause[part] for cause in self._causes), None]).take(self._cause)
+            for part in range(3)
+        )
+        ids, egonets = pd.Series(self.graph.ids).convert_dtypes().array, self.egonets
+        columns = {
+            "oddball_score": np.round(surprise + published, 5),
+            "oddball_pattern": pattern.astype("str"),
+            "oddball_surprise": np.round(surprise, 5),
+            "oddball_law": law.astype("str"),
+            "oddball_layer": layer.astype("str"),
+            "oddball_observed": self._observed,
+            "oddball_expected": self._expected,
+            "dominant_source": ids.take(self._ends[0], allow_fill=True),
+            "dominant_target": ids.take(self._ends[1], allow_fill=True),
+            "ego_neighbors": egonets.neighbors.astype(np.int64),
+            "ego_edges": egonets.edges.astype(np.int64),
+            "ego_weight": egonets.weight,
+            "ego_eigenvalue": egonets.eigenvalue,
+            "ego_rank_slope": egonets.rank_slope,
+            **self.columns,
+        }
+        nodes = pd.DataFrame(columns, index=self.graph.ids, copy=False)
+        laws = pd.DataFrame(self.laws, columns=list(_LAW_COLUMNS)).astype(_LAW_COLUMNS)
+        return Result(self.graph, nodes, {"laws": laws}, self._what_was_left_out())
+
+    def _what_was_left_out(self) -> list[str]:
+        """One sentence per reason, however many labels and types it applies to."""
+        by_reason: dict[str, list[dict[str, Any]]] = {}
+        for row in self.laws:
+            if "left_out" in row:
+                by_reason.setdefault(row["left_out"], []).append(row)
+        notes = []
+        for reason, rows in by_reason.items():
+            laws = list(dict.fromkeys(row["law"] for row in rows))
+            what = f"the {listed(laws)} law{'s' * (len(laws) > 1)}".replace(
+                "the all law", "all laws"
+            )
+            places = [place for place in dict.fromkeys(map(_place, rows)) if place]
+            if len(places) > _MOST_PLACES_LISTED:
+                rest = counted(len(places) - _MOST_PLACES_LISTED, "other group")
+                places[_MOST_PLACES_LISTED:] = [rest]
+            where = f" for {listed(places)}" if places else ""
+            notes.append(f"OddBall left out {what}{where}: {reason}.")
+        if any(row["law"] == "cycles" for row in self.laws):
+            notes.append("Where the graph has two sides, OddBall measured density by 4-cycles.")
+        return notes or ([] if self.laws else ["OddBall found no links, so every score is 0."])
+
+
+def _place(row: dict[str, Any]) -> str:
+    parts = (row["label"], row["side"] and f"the {row['side']} side", row["layer"])
+    return " in ".join(part for part in parts if part)
