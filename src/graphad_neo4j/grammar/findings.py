@@ -1,0 +1,76 @@
+"""From overlapping focus sets to disjoint findings."""
+
+from itertools import combinations
+
+import numpy as np
+
+from graphad_neo4j.arrays import Ints
+from graphad_neo4j.grammar.flat import classes, distinct
+from graphad_neo4j.grammar.level import Level
+
+# At each node, a set is compared with so many earlier sets, lest a shared hub cost their square.
+_SETS_COMPARED = 4
+_HUBS_CHECKED = 16
+
+
+def findings(level: Level, sets: list[Ints]) -> Ints:
+    """Per node, the first set of the finding that it belongs to; -1 for the other nodes.
+
+    A set's first node always stays with it. Other contested nodes go to the earliest set,
+    except that a hub's set chooses last: a star can spare a spoke, but a ring not a member.
+    """
+    sizes = np.array([len(members) for members in sets])
+    nodes, holder = np.concatenate(sets), np.repeat(np.arange(len(sets)), sizes)
+    heads = np.array([members[0] for members in sets])
+    number, first = classes(heads)
+    leader: list[int] = first[number].tolist()
+
+    def lead(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    members = [frozenset(each.tolist()) for each in sets]
+    for one, other in _overlapping(nodes, holder, sizes):
+        if lead(one) != lead(other) and _same(level, members[one], members[other]):
+            earlier, later = sorted((lead(one), lead(other)))
+            leader[later] = earlier
+
+    finding = np.array([lead(index) for index in range(len(sets))])
+    claims = np.argsort(sizes[holder] > level.hub_degree, kind="stable")
+    granted = claims[classes(nodes[claims])[1]]
+    owner = np.full(len(level), -1)
+    owner[nodes[granted]] = finding[holder[granted]]
+    owner[heads] = finding
+    return owner
+
+
+def _overlapping(nodes: Ints, holder: Ints, sizes: Ints) -> list[list[int]]:
+    """Pairs of sets of like size that meet at two nodes or more."""
+    count = len(sizes)
+    nodes, holder = np.divmod(distinct(nodes.astype(np.int64) * count + holder), count)
+    meetings = [
+        (holder[:-gap] * count + holder[gap:])[nodes[:-gap] == nodes[gap:]]
+        for gap in range(1, _SETS_COMPARED + 1)
+    ]
+    pairs, times = np.unique(np.concatenate(meetings), return_counts=True)
+    one, other = np.divmod(pairs[times > 1], count)
+    alike = 2 * np.minimum(sizes[one], sizes[other]) > np.maximum(sizes[one], sizes[other])
+    found: list[list[int]] = np.column_stack([one, other])[alike].tolist()
+    return found
+
+
+def _same(level: Level, one: frozenset[int], other: frozenset[int]) -> bool:
+    """Whether two sets share most of their nodes, and more than some unrelated hubs."""
+    shared = one & other
+    if 2 * len(shared) <= max(len(one), len(other)):
+        return False
+    if len(shared) > _HUBS_CHECKED or level.degrees[list(shared)].min() <= level.hub_degree:
+        return True
+    return any(_linked(level, low, high) for low, high in combinations(sorted(shared), 2))
+
+
+def _linked(level: Level, low: int, high: int) -> bool:
+    start, stop = np.searchsorted(level.low, np.array([low, low + 1], level.low.dtype))
+    return high in level.high[start:stop]
