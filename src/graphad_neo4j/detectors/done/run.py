@@ -1,0 +1,179 @@
+"""One DONE run: encode, train or restore, then score."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import psutil
+import torch
+from scipy.sparse import csr_array
+
+from graphad_neo4j import progress
+from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.detectors.done import identity, inputs, memory, start
+from graphad_neo4j.detectors.done.backend import Backend, open_backend
+from graphad_neo4j.detectors.done.network import Autoencoder, Layers
+from graphad_neo4j.detectors.done.objective import Objective
+from graphad_neo4j.detectors.done.scores import scored
+from graphad_neo4j.detectors.done.training import train
+from graphad_neo4j.errors import InputError
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.graph.encoding import Encoded, encode
+from graphad_neo4j.kernels import thread_count
+from graphad_neo4j.model_file import Learned
+from graphad_neo4j.result import Result
+from graphad_neo4j.wording import counted
+
+if TYPE_CHECKING:
+    from graphad_neo4j.detectors.done.method import Done
+
+DONE_FORMAT = 1
+_SIDES = ("structure", "attribute")
+_FEWEST_KNOWN = 0.5
+_CACHED_VALUES = 2**17
+_DEVICE_ROWS = 2**22
+_REACH = 0.95
+
+
+def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
+    if learned is not None and learned.facts["format"] > DONE_FORMAT:
+        raise InputError("This model was saved by a newer graphad. Upgrade graphad to apply it.")
+    device = _device(options.device)
+    with progress.step("Encoding features"):
+        encoded = encode(graph, learned and learned.facts["encoding"])
+        links = inputs.link_matrix(graph, options.edge_weights)
+    notes = list(encoded.notes)
+    with open_backend(device, _block_rows(options, device, links, encoded)) as backend:
+        if learned is None:
+            learned = _learn(options, graph, encoded, links, backend)
+            if (epochs := len(learned.facts["losses"])) < options.epochs:
+                notes.append(
+                    f"DONE stopped after {counted(epochs, 'epoch')}: the loss had settled."
+                )
+            rows = np.arange(graph.node_count)
+        else:
+            rows = _known_rows(graph, learned, notes)
+        with progress.step("Scoring with DONE"):
+            errors, embedding = _measure(options, graph, encoded, links, backend, learned, rows)
+            result = scored(graph, encoded, links, errors, embedding, rows >= 0, options.top_k)
+    result.notes = notes
+    return learned, result
+
+
+def _device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            f"There is no device '{name}': torch sees {counted(torch.cuda.device_count(), 'GPU')}. "
+            "Pass --device cpu (device='cpu')."
+        )
+    return device
+
+
+def _block_rows(options: Done, device: torch.device, links: csr_array, encoded: Encoded) -> int:
+    features = encoded.matrix
+    needed = memory.resident(options, links.shape[0], links.nnz, features.shape[1], features.size)
+    if device.type == "cpu":
+        free = psutil.virtual_memory().available
+        at_once, most = thread_count(), _CACHED_VALUES // options.width
+    else:
+        free, at_once, most = torch.cuda.mem_get_info(device)[0], 1, _DEVICE_ROWS
+    budget = free if options.memory_gb is None else int(options.memory_gb * memory.GIGABYTE)
+    return memory.block_rows(options, needed, budget, at_once, most)
+
+
+def _learn(
+    options: Done, graph: Graph, encoded: Encoded, links: csr_array, backend: Backend
+) -> Learned:
+    objective, facts, means = starting_objective(options, graph, encoded, links, backend)
+    losses = train(objective, options.epochs, options.tolerance)
+    arrays = identity.pack_ids(graph.ids) | {"means": means}
+    for name, side in zip(_SIDES, objective.sides, strict=True):
+        arrays[f"{name}.table"] = side.table.cpu().numpy()
+        for layer, weights in enumerate(side.inner_weights):
+            arrays[f"{name}.layer{layer}"] = weights.cpu().numpy()
+    facts |= {"format": DONE_FORMAT, "encoding": encoded.record, "losses": losses}
+    return Learned(facts, arrays)
+
+
+def starting_objective(
+    options: Done, graph: Graph, encoded: Encoded, links: csr_array, backend: Backend
+) -> tuple[Objective, dict[str, Any], Floats]:
+    """The untrained networks, the facts that fix their inputs' scale, and each label's mean."""
+    features, kinds = encoded.matrix, graph.labels.codes
+    means = inputs.kind_means(features, kinds)
+    lengths = np.sqrt(inputs.centred_squares(features, kinds, means))
+    lengths = lengths[lengths > 1e-3]
+    reach = float(np.quantile(lengths, _REACH, method="lower")) if len(lengths) else 1.0
+    unit = float(np.sqrt(np.mean(np.minimum(lengths, reach) ** 2))) if len(lengths) else 1.0
+    attributes = inputs.Attributes(features, kinds, means, unit, reach, backend)
+    structure = _structure(options)(links, np.ones(graph.node_count, bool), backend)
+    random = np.random.default_rng(options.seed)
+    sides = start.starting_sides(structure, attributes, options.width, options.depth, random)
+    objective = Objective(structure, sides, options.loss_weights)
+    if options.adversarial:
+        objective.discriminator = start.starting_discriminator(backend, options.width, random)
+    facts = {"labels": graph.labels.categories.tolist(), "unit": unit, "reach": reach}
+    return objective, facts, means
+
+
+def _structure(options: Done) -> type[inputs.Links]:
+    return inputs.Walk if options.structure == "walk" else inputs.Links
+
+
+def _known_rows(graph: Graph, learned: Learned, notes: list[str]) -> Ints:
+    rows = identity.rows_in_model(graph.ids, learned.arrays)
+    new = int((rows < 0).sum())
+    if new > (1 - _FEWEST_KNOWN) * len(rows):
+        raise InputError(
+            f"The model knows only {len(rows) - new:,} of this graph's {counted(len(rows), 'node')} "
+            "by id. DONE describes a node by its links to known ones, and needs half of them: "
+            "fit it on this graph instead."
+        )
+    if new:
+        notes.append(f"DONE describes {counted(new, 'new node')} by the links to known ones.")
+    return rows
+
+
+def _measure(
+    options: Done,
+    graph: Graph,
+    encoded: Encoded,
+    links: csr_array,
+    backend: Backend,
+    learned: Learned,
+    rows: Ints,
+) -> tuple[Floats, Floats]:
+    """Each node's three errors and its embedding, from what was learned and nothing else."""
+    facts, arrays, kinds = learned.facts, learned.arrays, graph.labels.codes
+    means = inputs.kind_means(encoded.matrix, kinds)
+    for code, label in enumerate(graph.labels.categories):
+        if label in facts["labels"]:
+            means[code] = arrays["means"][facts["labels"].index(label)]
+    structure = _structure(options)(links, rows >= 0, backend)
+    attributes = inputs.Attributes(
+        encoded.matrix, kinds, means, facts["unit"], facts["reach"], backend
+    )
+    per_node = arrays["structure.table"][rows]
+    per_node[rows < 0] = 0
+
+    def restored(name: str, read: inputs.Rows, table: Array) -> Autoencoder:
+        inner = options.depth - 1
+        layers = [backend.tensor(arrays[f"{name}.layer{layer}"]) for layer in range(2 * inner)]
+        return Autoencoder(
+            read, backend.tensor(table), Layers(layers[:inner]), Layers(layers[inner:])
+        )
+
+    sides = (
+        restored("structure", structure, per_node),
+        restored("attribute", attributes, arrays["attribute.table"]),
+    )
+    objective = Objective(structure, sides, options.loss_weights)
+    objective.evaluate(gradients=False)
+    global TERMS
+    TERMS = objective.terms.numpy()
+    embedding = np.hstack([side.codes.cpu().numpy() for side in sides])
+    return objective.errors().cpu().numpy(), embedding

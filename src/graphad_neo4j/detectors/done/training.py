@@ -1,0 +1,113 @@
+"""Training: steps on the weights with the scores fixed, in turn with setting the scores."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor
+
+from graphad_neo4j import progress
+from graphad_neo4j.detectors.done.network import Autoencoder
+from graphad_neo4j.detectors.done.objective import Objective
+
+_INNER_RATE = 0.01
+_TABLE_RATES = (0.003, 0.01)
+_MOMENTUM, _SCALE_MEMORY = 0.8, 0.99
+RIDGE = 0.01
+_PATIENCE = 3
+
+
+class Adam:
+    """Adam for one tensor, able to update a block of its rows at a time."""
+
+    def __init__(self, weights: Tensor, rate: float) -> None:
+        self.weights, self.rate = weights, rate
+        self.mean, self.square = weights.new_zeros(2, *weights.shape)
+
+    def update(self, gradient: Tensor, step: int, rows: slice = slice(None)) -> None:
+        mean = self.mean[rows].lerp_(gradient, 1 - _MOMENTUM)
+        square = self.square[rows].mul_(_SCALE_MEMORY)
+        square.addcmul_(gradient, gradient, value=1 - _SCALE_MEMORY)
+        rate = self.rate * math.sqrt(1 - _SCALE_MEMORY**step) / (1 - _MOMENTUM**step)
+        # Gradients are sums over nodes. Those that are mere rounding error must move nothing.
+        self.weights[rows].addcdiv_(mean, square.sqrt().add_(1e-4), value=-rate)
+
+
+class SideTrainer:
+    """Adam for all layers but the last, which is linear and so is solved for exactly."""
+
+    def __init__(self, side: Autoencoder, table_rate: float) -> None:
+        self.side = side
+        self.first = Adam(side.first, table_rate)
+        self.inner = [Adam(weights, _INNER_RATE) for weights in side.inner_weights]
+        self.back = side.rows.backend.zeros(*side.table.shape)
+
+    def update(self, totals: list[Tensor], step: int | None) -> None:
+        """From what `Autoencoder.backward` left. Without a step, only the last layer moves."""
+        side, (*gradients, moments) = self.side, totals
+        side.rows.transposed_times(side.projected, self.back)
+        identity = torch.eye(side.width, dtype=torch.float64, device=moments.device)
+        ridge = RIDGE * len(side.codes) / side.width * identity
+        solution = torch.linalg.inv(moments.double() + ridge).float()
+
+        def update_block(rows: slice) -> None:
+            gradient, products = self.back[rows].split(side.width, dim=1)
+            torch.mm(products, solution, out=side.last[rows])
+            if step:
+                self.first.update(gradient, step, rows)
+
+        side.rows.backend.each(update_block, len(self.back))
+        if step:
+            for adam, gradient in zip(self.inner, gradients, strict=True):
+                adam.update(gradient, step)
+
+
+class Trainer:
+    def __init__(self, objective: Objective) -> None:
+        self.objective = objective
+        self.sides = [
+            SideTrainer(*pair) for pair in zip(objective.sides, _TABLE_RATES, strict=True)
+        ]
+        adversary = objective.discriminator.weights if objective.discriminator else []
+        self.adversary = [Adam(weights, _INNER_RATE) for weights in adversary]
+
+    def epoch(self, step: int | None) -> float:
+        """One pass over the graph; returns the mean loss. See `SideTrainer.update` for `step`."""
+        objective = self.objective
+        totals = objective.evaluate(gradients=True)
+        for side in self.sides:
+            own = len(side.inner) + 1
+            side.update(totals[:own], step)
+            totals = totals[own:]
+        if step:
+            for adam, gradient in zip(self.adversary, totals, strict=True):
+                adam.update(gradient, step)
+        errors = objective.errors()
+        loss = float((errors * objective.emphasis).sum()) / objective.count
+        objective.emphasis = emphasis(errors)
+        return loss
+
+
+def emphasis(errors: Tensor) -> Tensor:
+    """log(1 / score), over log(nodes) so that it is near 1 on graphs of any size."""
+    count = errors.shape[1]
+    # The floor keeps a node without any error from weighing infinitely much.
+    relative = (errors / errors.mean(1, keepdim=True).clamp_(min=1e-30)).clamp_(min=0.01)
+    return (math.log(count) - relative.log_()).clamp_(min=0) / math.log(max(count, 2))
+
+
+def train(objective: Objective, epochs: int, tolerance: float) -> list[float]:
+    """The loss at each epoch, until it has stopped falling by `tolerance` of itself an epoch."""
+    trainer, losses = Trainer(objective), []
+    with progress.step("Training DONE", epochs) as advance:
+        trainer.epoch(None)
+        for step in range(1, epochs + 1):
+            losses.append(trainer.epoch(step))
+            advance(1)
+            recent = losses[-_PATIENCE - 1 :]
+            if step > _PATIENCE and max(recent) - min(recent) < tolerance * _PATIENCE * recent[-1]:
+                advance(epochs - step)
+                break
+        trainer.epoch(None)
+    return losses
