@@ -6,7 +6,9 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.graph.selection import Merge
-from graphad_neo4j.kernels import kernel
+from graphad_neo4j.kernels import in_threads, kernel
+
+_BUCKET_SIZE_BITS = 16
 
 
 class Adjacency(NamedTuple):
@@ -25,19 +27,57 @@ def merged(
     node_count: int, source: Ints, target: Ints, weight: Floats, merge: Merge, *, symmetric: bool
 ) -> Adjacency:
     """Drop self-loops and merge parallel relationships, both ways round if `symmetric`."""
+    source, target = (np.ascontiguousarray(ends, np.int32) for ends in (source, target))
     if symmetric:
         source, target = np.minimum(source, target), np.maximum(source, target)
-    pairs, order = _sorted_pairs(node_count, source, target)
-    weight = np.asarray(weight, np.float64).take(order)
+    pairs, weight = _sorted_pairs(node_count, source, target, np.asarray(weight, np.float64))
     repeated = np.flatnonzero(pairs[1:] == pairs[:-1]) + 1
     weight = _combined(weight, repeated, merge)
     return Adjacency(*_rows(node_count, np.delete(pairs, repeated), weight, symmetric))
 
 
-def _sorted_pairs(node_count: int, source: Ints, target: Ints) -> tuple[Ints, Ints]:
-    """Each relationship as `source << 32 | target`, ascending, and the row that it came from."""
-    pairs = source.astype(np.int64) << 32 | target
-    return pairs[order := np.argsort(pairs)], order
+def _sorted_pairs(
+    node_count: int, source: Ints, target: Ints, weight: Floats
+) -> tuple[Ints, Floats]:
+    """Each relationship as `source << 32 | target`, ascending, and its weight.
+
+    Sorting plain integers is several times faster than argsort. So the source's high bits choose
+    a bucket, and its low bits, the target and the place in the bucket make one key.
+    """
+    node_bits, place_bits = int(node_count).bit_length(), len(source).bit_length()
+    bucket_bits = max(place_bits - _BUCKET_SIZE_BITS, 0)
+    low_bits = max(min(node_bits - bucket_bits, 63 - node_bits - place_bits), 0)
+    starts = np.zeros((node_count >> low_bits) + 2, np.int64)
+    keys, dealt = np.empty(len(source), np.int64), np.empty(len(source))
+    _deal(source, target, weight, low_bits, node_bits, place_bits, starts, keys, dealt)
+
+    def sort_bucket(bucket: int) -> None:
+        rows = slice(starts[bucket], starts[bucket + 1])
+        part = keys[rows]
+        part.sort()
+        dealt[rows] = dealt.take(part & (1 << place_bits) - 1)
+        part >>= place_bits
+        part[:] = (part >> node_bits | bucket << low_bits) << 32 | part & (1 << node_bits) - 1
+
+    in_threads(sort_bucket, np.flatnonzero(np.diff(starts)).tolist())
+    return keys, dealt
+
+
+@kernel
+def _deal(
+    source: Ints, target: Ints, weight: Floats, low_bits: int, node_bits: int, place_bits: int,
+    starts: Ints, keys: Ints, dealt: Floats,
+) -> None:  # fmt: skip
+    for node in source:
+        starts[node >> low_bits] += 1
+    for bucket in range(1, len(starts)):
+        starts[bucket] += starts[bucket - 1]
+    for row in range(len(source)):
+        bucket = source[row] >> low_bits
+        starts[bucket] = place = starts[bucket] - 1
+        low = source[row] - (bucket << low_bits)
+        keys[place] = (low << node_bits | target[row]) << place_bits | place
+        dealt[place] = weight[row]
 
 
 def _combined(weight: Floats, repeated: Ints, merge: Merge) -> Floats:

@@ -24,10 +24,10 @@ class Egonets(NamedTuple):
     neighbors: Floats
     edges: Floats
     weight: Floats
-    close_links: Floats
-    """Edges between two neighbours that are not hubs."""
-    chance_links: Floats
-    """How many of those a random graph with the same degrees would have."""
+    tightness: Floats
+    """Links per member in the densest group of neighbours that are not hubs."""
+    chance_tightness: Floats
+    """About the most that a random graph with the same degrees would have."""
     eigenvalue: Floats
     rank_slope: Floats
     """The exponent of weight against rank, over the edges of positive weight."""
@@ -39,7 +39,7 @@ class Egonets(NamedTuple):
 
 
 def measure(adjacency: Adjacency, steps: int = 1, *, spectra: bool = True) -> Egonets:
-    """Without `spectra`, the eigenvalue and the rank law are skipped and stay zero."""
+    """Without `spectra`, only N, E and W are complete."""
     indptr, indices, weights = adjacency
     node_count = len(indptr) - 1
     upward = _upward(indptr, indices, weights)
@@ -51,7 +51,7 @@ def measure(adjacency: Adjacency, steps: int = 1, *, spectra: bool = True) -> Eg
     def measure_range(bounds: tuple[int, int]) -> None:
         start, stop = bounds
         marks, slots = np.zeros(node_count // 8 + 1, np.uint8), np.empty((3, node_count), np.int32)
-        ends, amounts = np.empty((2, most_edges), np.int32), np.empty(most_edges)
+        ends, amounts = np.empty((4, most_edges), np.int32), np.empty(most_edges)
         work = np.empty((5, max(node_count + 2, MOST_STEPS)))
         keys = np.empty(most_edges + _EDGES_PER_BATCH, np.int64)
         while start < stop:
@@ -127,29 +127,36 @@ def _measure(
         size = _mark_members(ego, steps, indptr, indices, marks, members)
 
         # Edges among the members. Every candidate is written, but only a hit moves the cursor.
-        found, reach, reach_squares = np.uint64(0), 0.0, 0.0
+        found, reach = np.uint64(0), 0.0
         for slot in range(size):
             member = np.uint32(members[slot])
             others = (rows[member, 1] - 1.0) * (rows[member, 1] <= HUB_FACTOR * degree)
-            reach, reach_squares = reach + others, reach_squares + others * others
+            reach += others * others
             for at in range(np.uint64(rows[member, 0]), np.uint64(rows[member + 1, 0])):
                 first[found], second[found] = slot, at
                 found += np.uint64(marks[ups[at] >> 3] >> (ups[at] & 7) & 1)
         for slot in range(size):
             marks[members[slot] >> 3] = 0
 
-        inner, close, total, heaviest = np.int64(found), 0, 0.0, 0.0
+        inner, total, heaviest = np.int64(found), 0.0, 0.0
+        if inner > 0:
+            for slot in range(size):
+                slot_of[members[slot]], local[slot] = slot, 0
+        close = 0
         for edge in range(inner):
-            amounts[edge], second[edge] = up_weights[second[edge]], ups[second[edge]]
-            close += rows[second[edge], 1] <= HUB_FACTOR * degree
+            other = ups[second[edge]]
+            amounts[edge], second[edge] = up_weights[second[edge]], slot_of[other]
+            ends[2, close], ends[3, close] = first[edge], second[edge]
+            close += rows[other, 1] <= HUB_FACTOR * degree
         for slot in range(degree):
             amounts[inner + slot] = weights[own + slot]
         for edge in range(inner + degree):
             total, heaviest = total + amounts[edge], max(heaviest, amounts[edge])
         table[0, ego], table[1, ego], table[2, ego] = size, inner + degree, total
-        table[3, ego] = close
-        table[4, ego] = (reach * reach - reach_squares) / (2 * max(len(indices), 1))
+        table[4, ego] = reach / max(len(indices), 1)
         batch += inner + degree
+        if spectra and close > 0:
+            table[3, ego] = _tightness(close, ends[2], ends[3], local)
         if not spectra or heaviest == 0:
             continue
 
@@ -165,9 +172,7 @@ def _measure(
         if inner == 0:
             table[5, ego] = heaviest * np.sqrt(squares)
             continue
-        for slot in range(size):
-            slot_of[members[slot]], local[slot] = slot, 0
-        nodes, count = _fold_leaves(inner, degree, first, second, amounts, slot_of, local)
+        nodes, count = _fold_leaves(inner, degree, first, second, amounts, local)
         table[5, ego] = heaviest * largest_eigenvalue(nodes, count, first, second, amounts, work)
     return stop, used
 
@@ -196,8 +201,32 @@ def _mark_members(
 
 
 @kernel
+def _tightness(count: int, first: Ints, second: Ints, links: Ints) -> float:
+    """The highest mean degree met while peeling off those below it. Leaves `links` at zero."""
+    best = 0.0
+    while count > best * (best + 1) / 2:
+        nodes = 0
+        for edge in range(count):
+            nodes += np.int64(links[first[edge]] == 0) + np.int64(links[second[edge]] == 0)
+            links[first[edge]] += 1
+            links[second[edge]] += 1
+        mean = 2 * count / nodes
+        best, kept = max(best, mean), 0
+        for edge in range(count):
+            one, other = first[edge], second[edge]
+            if min(links[one], links[other]) > 0.75 * mean:
+                first[edge], second[edge] = first[kept], second[kept]
+                first[kept], second[kept] = one, other
+                kept += 1
+        for edge in range(count):
+            links[first[edge]] = links[second[edge]] = 0
+        count = kept if kept < 0.95 * count else 0
+    return best
+
+
+@kernel
 def _fold_leaves(
-    inner: int, degree: int, first: Ints, second: Ints, amounts: Floats, slot_of: Ints, local: Ints
+    inner: int, degree: int, first: Ints, second: Ints, amounts: Floats, local: Ints
 ) -> tuple[int, int]:
     """Renumber the egonet, with the ego as 0. Returns how many nodes and edges it then has.
 
@@ -206,7 +235,7 @@ def _fold_leaves(
     """
     nodes = 2
     for edge in range(inner):
-        one, other = first[edge], slot_of[second[edge]]
+        one, other = first[edge], second[edge]
         for slot in (one, other):
             if local[slot] == 0:
                 local[slot] = nodes

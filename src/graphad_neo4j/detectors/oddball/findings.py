@@ -61,16 +61,23 @@ class _Scene:
         return tellers.get(self.row["oddball_law"], self._relation)()
 
     def _density(self) -> tuple[str, Ints]:
-        among, usual = counted(self.observed, "link"), _about(self.expected)
-        if self.row["oddball_pattern"] == "star":
-            among = f"only {among}" if self.observed else "no links"
-            return f"{self._has_links()}, with {among} among them; {usual} usual.", self._spokes()
+        if self.row["oddball_pattern"] == "clique":
+            group, ring = self._group()
+            usual = "at most 1" if self.expected < 1.5 else f"about {self.expected:,.0f}"
+            return (
+                f"{group}; such neighbours are usually linked to {usual} of each other, and these "
+                f"to {self.observed:,.0f}."
+            ), ring
+        among = f"only {counted(self.observed, 'link')}" if self.observed else "no links"
+        usual = _about(self.expected)
+        return f"{self._has_links()}, with {among} among them; {usual} usual.", self._spokes()
+
+    def _group(self) -> tuple[str, Ints]:
         ring, links = self._ring()
         pairs = len(ring) * (len(ring) + 1) // 2
         return (
             f"Is in a tight group of {self._named(np.append(ring, self.node))}, in which "
-            f"{links + len(ring):,} of {pairs:,} pairs have a {self.type}link. Its "
-            f"{len(self.neighbors):,} neighbours have {among} among them; {usual} usual."
+            f"{links + len(ring):,} of {pairs:,} pairs have {self.type}links"
         ), ring
 
     def _cycles(self) -> tuple[str, Ints]:
@@ -87,11 +94,13 @@ class _Scene:
         ), np.concatenate([shared, partners[~np.isin(partners, shared)]])
 
     def _size(self) -> tuple[str, Ints]:
-        among = int(self._inner_links(self.neighbors)[0].size) // 2
-        return (
-            f"{self._has_links()}, with {counted(among, 'link') if among else 'no links'} among "
-            f"them; a typical {self.kind} has {counted(self.expected, 'neighbour')}."
-        ), self._spokes()
+        typical = f"a typical {self.kind} has {counted(self.expected, 'neighbour')}"
+        if self.row["oddball_pattern"] == "clique":
+            group, ring = self._group()
+            return f"{group}; {typical}, and this one {self.observed:,.0f}.", ring
+        count = len(self._inner_links(self.neighbors)[0]) // 2
+        among = counted(count, "link") if count else "no links"
+        return f"{self._has_links()}, with {among} among them; {typical}.", self._spokes()
 
     def _weight(self) -> tuple[str, Ints]:
         heavy = self.weights >= self.expected / len(self.neighbors)

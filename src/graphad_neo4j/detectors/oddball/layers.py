@@ -45,11 +45,12 @@ class Layer:
         self.nodes = nodes
         """Where the nodes of this layer's `graph` stand in the whole graph."""
         self.adjacency = graph.undirected
-        self.egonets = measure(self.adjacency, spectra=graph.weighted or name is None)
+        self.egonets = measure(self.adjacency)
+        self.has_weights = graph.weighted
         weights = self.adjacency.weights
         self.weighted = self.memory.decides(
-            "weighted", lambda: graph.weighted and len(weights) and np.ptp(weights) > 0
-        ) and bool(graph.weighted)
+            "weighted", lambda: self.has_weights and len(weights) and np.ptp(weights) > 0
+        ) and self.has_weights
         self.unit = float(self.memory.recall("unit", self._typical)[0]) if self.weighted else 1.0
         self.two_sided = self.memory.decides("two-sided", self._is_two_sided)
 
@@ -116,9 +117,10 @@ class Layer:
         return bipartite.two_sides(self.adjacency, guesses)
 
     def _is_two_sided(self) -> bool:
-        close, chance = self.egonets.close_links, self.egonets.chance_links
+        egonets = self.egonets
         # As many triangles as by chance, all over the graph, settle it without a search.
-        if np.count_nonzero(close) > max(np.minimum(chance, 1).sum() / 2, 1000):
+        likely = np.minimum(egonets.chance_tightness * egonets.neighbors / 2, 1).sum()
+        if np.count_nonzero(egonets.tightness) > max(likely / 4, 1000):
             return False
         return len(self.adjacency.indices) > 0 and self._sides[1] <= _MOST_INSIDE_A_SIDE
 

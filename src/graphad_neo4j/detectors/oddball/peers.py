@@ -1,5 +1,7 @@
 """Comparing nodes with others of their kind and size: what is usual, and how rare the rest is."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,13 +25,16 @@ class Peers:
         floors = memory.recall("bands", lambda: self._band_floors() if banded else [])
         self._cuts = [0, *np.searchsorted(size, floors), len(nodes)]
 
+    def as_one_band(self, name: str) -> Peers:
+        return Peers(self.memory.under(name), self.nodes, self.size, banded=False)
+
     def usual(self, name: str, values: Floats, slopes: tuple[float, float] = (0, 0)) -> Floats:
         """The line through the bands' medians. Beyond them its slope is kept within `slopes`."""
         x, y = self.memory.under(name).recall(
             "medians",
             lambda: [[_median(row[band]) for band in self._bands()] for row in (self.size, values)],
         )
-        usual = np.interp(self.size, x, y)
+        usual: Floats = np.interp(self.size, x, y)
         for beyond, end, inner in (
             (slice(0, np.searchsorted(self.size, x[0])), 0, min(2, len(x) - 1)),
             (slice(np.searchsorted(self.size, x[-1]), None), -1, max(len(x) - 3, 0)),
@@ -38,16 +43,20 @@ class Peers:
             usual[beyond] += np.clip(slope, *slopes) * (self.size[beyond] - x[end])
         return usual
 
-    def surprise(self, name: str, deviation: Floats, least_scale: float) -> Floats:
+    def surprise(self, name: str, deviation: Floats, least_scale: float, *, rings: bool = False) -> Floats:
         """−log10 of the share of peers expected to deviate as far.
 
         However alike the peers are, a tail never falls faster than exp(−deviation / least_scale).
+        With `rings`, as much as half of a small band may stand apart; otherwise a twentieth.
         """
         deviation = np.maximum(deviation, 0, dtype=np.float32)
-        tails = self.memory.under(name).recall(
-            "tails",
-            lambda: [_fit_tail(deviation[b], least_scale, self._fewest) for b in self._bands()],
-        )
+
+        def fit(band: slice) -> tuple[float, float, int, float]:
+            count = band.stop - band.start
+            apart = count // 2 if rings else max(count // 20, 2)
+            return _fit_tail(deviation[band], least_scale, min(apart, self._fewest * 2 // 3))
+
+        tails = self.memory.under(name).recall("tails", lambda: list(map(fit, self._bands())))
         nats = deviation / np.float32(least_scale)
         for band, (start, scale, count, rarity) in zip(self._bands(), tails.tolist(), strict=True):
             values = deviation[band]
@@ -76,20 +85,20 @@ def _median(values: Floats) -> float:
 
 
 def _fit_tail(
-    deviations: Floats, least_scale: float, fewest: int
+    deviations: Floats, least_scale: float, apart: int
 ) -> tuple[float, float, int, float]:
     """An exponential tail: its start, its scale, the values it rests on, and −ln of their share.
 
-    The fit starts without the largest values and admits them for as long as it can explain them.
+    The fit starts without the `apart` largest values, and admits those that it can explain.
     So a heavy tail is followed to its end, while a group that stands apart cannot hide itself.
     """
     ordered = np.sort(deviations)
-    admitted = len(ordered) - min(len(ordered) // 2, fewest * 2 // 3)
+    admitted = len(ordered) - apart
     while True:
         count = int(max(min(admitted // 2, 40), 2 * np.sqrt(admitted) - 2, 1))
         start = float(ordered[max(admitted - count - 1, 0)])
-        excess = float(ordered[admitted - count : admitted].mean(dtype=np.float64)) - start
-        scale = max(excess, least_scale)
+        excess = ordered[admitted - count : admitted].astype(np.float64) - start
+        scale = max(float(excess.sum()) / max(np.count_nonzero(excess), 1), least_scale)
         limit = start + scale * count * np.expm1((np.log(count) + _ADMISSION) / count)
         explained = int(np.searchsorted(ordered, np.float32(limit), side="right"))
         if explained <= admitted:

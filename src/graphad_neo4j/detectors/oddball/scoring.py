@@ -111,7 +111,6 @@ class _Kind:
         layer, nodes = self.layer, self.nodes
         neighbors, edges = layer.egonets.neighbors[nodes], layer.egonets.edges[nodes]
         self.peers = Peers(self.memory, nodes, np.log(neighbors))
-        self._add(signs.size(layer, self.peers))
         # Scored even where there is nothing to fit, so that a ring in a later graph is found.
         self._add(signs.density(layer, self.peers))
         if self.holds("density", {"there are no triangles": np.array_equal(neighbors, edges)}):
@@ -124,7 +123,7 @@ class _Kind:
     def weights(self) -> None:
         layer, nodes, egonets = self.layer, self.nodes, self.layer.egonets
         obstacles = {
-            "there are no weights": not layer.graph.weighted,
+            "there are no weights": not layer.has_weights,
             "all weights are equal": not layer.weighted,
         }
         held = [self.holds(law, obstacles) for law in ("weight", "eigenvalue", "rank")]

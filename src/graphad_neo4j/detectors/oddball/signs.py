@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.oddball.layers import Layer
 from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.detectors.oddball.peers import Peers
 
-_DISPERSION = 10.0
-"""The negative binomial's shape: an expected count is trusted to about ±30%."""
 _LEAST_LOG_SCALE = 0.1
 """However regular a graph is, it takes a factor of about 1.25 to be ten times rarer."""
 
@@ -28,17 +26,33 @@ class Sign(NamedTuple):
 
 
 def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
-    """Links among the neighbours: too many for a clique, too few for a star."""
+    """Links among the neighbours: too few for a star, or a tight group of them for a clique."""
     egonets, nodes = layer.egonets, peers.nodes
-    among = egonets.edges[nodes] - egonets.neighbors[nodes]
+    neighbors = egonets.neighbors[nodes]
+    among = egonets.edges[nodes] - neighbors
     usual = _usual_count(peers, "links", among, (0, 1))
     yield Sign("density", "star", nodes, _too_few(peers, "few links", among, usual), among, usual)
 
-    # Hubs are linked to each other and to everyone, which says nothing about the ego.
-    close = egonets.close_links[nodes]
-    usual = np.maximum(_usual_count(peers, "close", close, (1, 2)), egonets.chance_links[nodes])
-    surprise = peers.surprise("many links", _deviance(close, usual) * (close > usual), 1)
-    yield Sign("density", "clique", nodes, surprise, among, usual + among - close)
+    tightness = egonets.tightness[nodes]
+    usual = np.maximum(peers.usual("tightness", tightness), egonets.chance_tightness[nodes])
+    links, usual_links = (members * (members + 1) / 2 for members in (tightness, usual))
+    tight = _too_many(peers, "tightness", links, np.maximum(usual_links, 0.3), 30)
+    yield Sign("density", "clique", nodes, tight, tightness, usual)
+
+    # Far more neighbours than the others have: a point on the law's line, but far along it.
+    everyone = peers.as_one_band("size")
+    logs = np.log(neighbors + 2, dtype=np.float32)
+    usual = everyone.usual("neighbors", logs)
+    large = everyone.surprise("neighbors", logs - usual, 0.7 * _LEAST_LOG_SCALE)
+    usual = np.rint(np.exp(usual) - 2)
+    sparse = among <= 0.1 * neighbors * (neighbors - 1)
+    clique = (tight >= 1) & (tightness > neighbors / 4)
+    for pattern, chosen in (
+        ("star", sparse & ~clique),
+        ("clique", clique),
+        ("extreme", ~sparse & ~clique),
+    ):
+        yield Sign("size", pattern, nodes, large * chosen, neighbors, usual, 0.1)
 
 
 def cycles(layer: Layer, peers: Peers) -> Iterator[Sign]:
@@ -51,22 +65,8 @@ def cycles(layer: Layer, peers: Peers) -> Iterator[Sign]:
     yield Sign("cycles", "star", nodes, surprise, count, usual)
 
     usual = np.maximum(_usual_count(peers, "cycles", count, (1, 2)), chance)
-    deviation = _deviance(count**0.75, usual**0.75) * (count > usual)
-    yield Sign("cycles", "clique", nodes, peers.surprise("many cycles", deviation, 1), count, usual)
-
-
-def size(layer: Layer, peers: Peers) -> Iterator[Sign]:
-    """Far more neighbours than the others have: a point on the line, but far along it."""
-    nodes = peers.nodes
-    neighbors = layer.egonets.neighbors[nodes]
-    everyone = Peers(peers.memory.under("size"), nodes, peers.size, banded=False)
-    logs = np.log(neighbors + 2, dtype=np.float32)
-    usual = everyone.usual("neighbors", logs)
-    surprise = everyone.surprise("neighbors", logs - usual, 0.7 * _LEAST_LOG_SCALE)
-    usual = np.rint(np.exp(usual) - 2)
-    sparse = layer.egonets.edges[nodes] - neighbors <= 0.1 * neighbors * (neighbors - 1)
-    yield Sign("size", "star", nodes, surprise * sparse, neighbors, usual, 0.3)
-    yield Sign("size", "extreme", nodes, surprise * ~sparse, neighbors, usual, 0.02)
+    surprise = _too_many(peers, "many cycles", count**0.75, usual**0.75, 10)
+    yield Sign("cycles", "clique", nodes, surprise, count, usual)
 
 
 def weight(layer: Layer, peers: Peers) -> Iterator[Sign]:
@@ -85,7 +85,7 @@ def dominance(layer: Layer, peers: Peers) -> Iterator[Sign]:
     """One link far above all others at both its ends, which is what lifts λ towards W."""
     nodes = peers.nodes
     heaviest, rival = layer.links.heaviest[nodes], layer.links.rival[nodes]
-    everyone = Peers(peers.memory.under("dominance"), nodes, peers.size, banded=False)
+    everyone = peers.as_one_band("dominance")
     lead = np.log(np.maximum(heaviest / rival, 1), dtype=np.float32)
     surprise = everyone.surprise("lead", lead, 1.5 * _LEAST_LOG_SCALE)
     yield Sign(
@@ -107,8 +107,10 @@ def relation(
     logs = np.arcsinh(y / y_unit).astype(np.float32)
     usual = peers.usual("value", logs, (-3, 3))
     expected = np.sinh(np.clip(usual, -300, 300)) * y_unit
+    # Where the values are few and far between, the step from one to the next is no surprise.
+    (least_scale,) = memory.recall("scale", lambda: _LEAST_LOG_SCALE + _step(logs) / 3)
     for pattern, name, excess in zip(patterns, ("low", "high"), (-1, 1), strict=True):
-        surprise = peers.surprise(name, excess * (logs - usual), _LEAST_LOG_SCALE)
+        surprise = peers.surprise(name, excess * (logs - usual), least_scale)
         yield Sign(law, pattern, peers.nodes, surprise, y, expected, 0.01)
 
 
@@ -118,19 +120,33 @@ def _small(values: Floats) -> float:
     return float(sizes[len(sizes) // 10]) if len(sizes) else 1.0
 
 
+def _step(logs: Floats) -> float:
+    """The widest gap between the common values."""
+    ordered = np.sort(logs)
+    return float(np.diff(ordered[: len(logs) * 19 // 20]).max(initial=0).clip(max=1))
+
+
 def _usual_count(peers: Peers, name: str, counts: Floats, slopes: tuple[float, float]) -> Floats:
-    # The half keeps a median of zero from growing beyond the last band as if it were one.
+    # The small offset keeps a median of zero from growing beyond the last band as if it were one.
     usual = np.exp(peers.usual(name, np.log(counts + 0.05, dtype=np.float32), slopes)) - 0.05
     return np.maximum(usual, 0)
 
 
 def _too_few(peers: Peers, name: str, count: Floats, usual: Floats) -> Floats:
-    return peers.surprise(name, _deviance(count, usual) * (count < usual), 1)
+    return peers.surprise(name, _deviance(count, usual, count < usual, 10), 1)
 
 
-def _deviance(count: Floats, mean: Floats) -> Floats:
-    """About −ln of the chance that a negative binomial count lies this far from its mean."""
-    count, mean = count.astype(np.float32), np.maximum(mean, 0.05, dtype=np.float32)
-    shifted = count + _DISPERSION
+def _too_many(peers: Peers, name: str, count: Floats, usual: Floats, shape: float) -> Floats:
+    return peers.surprise(name, _deviance(count, usual, count > usual, shape), 1, rings=True)
+
+
+def _deviance(count: Floats, mean: Floats, where: Bools, shape: float) -> Floats:
+    """About −ln of the chance that a negative binomial count lies this far from its mean.
+
+    The mean is trusted to one part in √shape.
+    """
+    deviance = np.zeros(len(count), np.float32)
+    count, mean = count[where], np.maximum(mean[where], 0.05)
     own = count * np.log(np.maximum(count, 1e-9) / mean)
-    return np.asarray(own - shifted * np.log(shifted / (mean + _DISPERSION)))
+    deviance[where] = own - (count + shape) * np.log((count + shape) / (mean + shape))
+    return deviance

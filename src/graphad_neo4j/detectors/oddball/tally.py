@@ -43,7 +43,7 @@ class Tally:
         self._cause, self._ends = np.full(count, -1), np.full((2, count), -1)
         self._causes: list[tuple[str, str, str | None]] = []
         self._notes: list[str] = []
-        self._sure = np.log10(count) + 2
+        self._sure = np.log10(count) + 1
 
     def raise_to(self, column: str, nodes: Ints, values: Floats) -> None:
         self.columns[column][nodes] = np.maximum(self.columns[column][nodes], values)
@@ -59,7 +59,8 @@ class Tally:
             # Among signs that are beyond doubt, the more specific one names the pattern.
             preference = sign.preference * (_WHOLE_GRAPH_PREFERENCE if layer.name is None else 1)
             surprise = sign.surprise[odd].astype(np.float64)
-            claim = np.minimum(surprise, self._sure + preference * (surprise - self._sure).clip(0))
+            claim = surprise - (1 - preference) * np.maximum(surprise - self._sure, 0)
+            claim *= 0.6 if sign.pattern == "extreme" else 1
             better = claim >= self._claim[nodes[odd]]
             odd, at = odd[better], nodes[odd[better]]
             self._claim[at], self._cause[at] = claim[better], len(self._causes)
@@ -79,16 +80,16 @@ class Tally:
         self._observed[ordinary] = self._expected[ordinary] = np.nan
         published = (self.columns.pop("out_of_line") + 1 - 1 / self.columns["oddball_lof"]) / 2
         law, pattern, layer = (
-            pd.Categorical([*(cause[part] for cause in self._causes), None]).take(self._cause)
+            pd.array([*(cause[part] for cause in self._causes), None], dtype="str").take(self._cause)
             for part in range(3)
         )
         ids, egonets = pd.Series(self.graph.ids).convert_dtypes().array, self.egonets
         columns = {
             "oddball_score": np.round(surprise + published, 5),
-            "oddball_pattern": pattern.astype("str"),
+            "oddball_pattern": pattern,
             "oddball_surprise": np.round(surprise, 5),
-            "oddball_law": law.astype("str"),
-            "oddball_layer": layer.astype("str"),
+            "oddball_law": law,
+            "oddball_layer": layer,
             "oddball_observed": self._observed,
             "oddball_expected": self._expected,
             "dominant_source": ids.take(self._ends[0], allow_fill=True),
