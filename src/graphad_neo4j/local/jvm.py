@@ -16,8 +16,9 @@ from graphad_neo4j.errors import DatabaseError
 from graphad_neo4j.local.home import Home
 from graphad_neo4j.local.versions import VERSIONS
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
 _MOST_REASONS = 4
+_FILLER = re.compile(r"at |\.\.\. \d+ more|-+$|Full exception details|Please provide this file")
 _OPTIONS = (
     *(
         f"--add-opens=java.base/{package}=ALL-UNNAMED"
@@ -102,10 +103,11 @@ def admin(
 
 def reason(output: str) -> str:
     """What went wrong, out of a Java program's log lines and stack traces."""
+    output = re.sub(r"\\n(?=\\t|Caused by: )(\\t)?", "\n", output)  # traces inside JSON log lines
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     causes = [line for line in lines if line.startswith("Caused by: ")]
     errors = [line for line in lines if re.search(r"\bERROR\b", line)]
-    plain = [line for line in lines if not re.match(r"at |\.\.\. \d+ more", line)]
+    plain = [line for line in lines if not _FILLER.match(line)]
     chosen = causes[-2:] or errors or plain
     noise = r'^.*?\bERROR\s+|^Caused by: |^Exception in thread ".*?" |(?:\w+\.)+\w+Exception: '
     messages = dict.fromkeys(re.sub(noise, "", line) for line in chosen[-_MOST_REASONS:])
@@ -119,8 +121,13 @@ def _java(*class_path: Path) -> list[str]:
 
 
 def _server_arguments(home: Home, version: str) -> list[str]:
-    main_class = VERSIONS[version].main_class
-    return [main_class, f"--home-dir={home.path}", f"--config-dir={home.conf}", "--console-mode"]
+    return [
+        "-Dgraphad.local=true",  # tells our servers from those that `neo4j console` starts
+        VERSIONS[version].main_class,
+        f"--home-dir={home.path}",
+        f"--config-dir={home.conf}",
+        "--console-mode",
+    ]
 
 
 def _environment(home: Home) -> dict[str, str]:

@@ -5,7 +5,8 @@ import time
 from base64 import b64encode
 from contextlib import closing
 from http import HTTPStatus
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 
 import psutil
 
@@ -18,21 +19,20 @@ _PATIENCE_SECONDS = 600  # recovery of a large database after a crash is slow
 
 def wait_until_listening(home: Home, process: psutil.Process, state: State) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not _has_started(home):
+    while not _listens(process, state.http_port):  # HTTP opens last
         if not jvm.is_alive(process):
-            log = home.console_log.read_text(encoding="utf-8", errors="replace")
-            raise DatabaseError(
-                f"Neo4j did not start: {jvm.reason(log)}\nThe log is {home.console_log}."
-            )
+            raise _failure("Neo4j did not start", home.console_log)
         if time.monotonic() > deadline:
-            raise DatabaseError(
-                f"Neo4j did not start within {_PATIENCE_SECONDS} s. The log is {home.console_log}."
-            )
+            raise _failure(f"Neo4j did not start within {_PATIENCE_SECONDS} s", home.console_log)
         time.sleep(jvm.POLL_SECONDS)
 
 
-def _has_started(home: Home) -> bool:
-    return b" Started." in home.console_log.read_bytes()
+def _listens(process: psutil.Process, port: int) -> bool:
+    try:
+        sockets = process.net_connections("tcp")
+    except psutil.Error:
+        return False
+    return any(each.status == psutil.CONN_LISTEN and each.laddr[1] == port for each in sockets)
 
 
 def check_database(home: Home, state: State) -> None:
@@ -43,13 +43,17 @@ def check_database(home: Home, state: State) -> None:
     }
     with closing(HTTPConnection(HOST, state.http_port, timeout=_PATIENCE_SECONDS)) as connection:
         body = json.dumps({"statement": "RETURN 1"})
-        connection.request("POST", f"/db/{DATABASE}/query/v2", body, headers)
-        response = connection.getresponse()
-        errors = json.load(response).get("errors")
+        try:
+            connection.request("POST", f"/db/{DATABASE}/query/v2", body, headers)
+            response = connection.getresponse()
+            errors = json.load(response).get("errors")
+        except (OSError, HTTPException, ValueError) as error:
+            raise _failure("Neo4j does not answer", home.console_log) from error
     # A password that its owner changed is no reason to take the server down.
     if errors and response.status != HTTPStatus.UNAUTHORIZED:
-        log = home.debug_log.read_text(encoding="utf-8", errors="replace")
-        raise DatabaseError(
-            f"Neo4j {state.version} cannot open the database: {jvm.reason(log)}\n"
-            f"The log is {home.debug_log}."
-        )
+        raise _failure(f"Neo4j {state.version} cannot open the database", home.debug_log)
+
+
+def _failure(what: str, log: Path) -> DatabaseError:
+    reason = jvm.reason(log.read_text(encoding="utf-8", errors="replace"))
+    return DatabaseError(f"{what}: {reason}\nThe log is {log}.")

@@ -1,6 +1,5 @@
 """Starting and stopping the server of one home."""
 
-import re
 import secrets
 import shutil
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from graphad_neo4j import progress
 from graphad_neo4j.errors import ConflictError, DatabaseError, InputError, suggestion
 from graphad_neo4j.local import jars, jvm, readiness
 from graphad_neo4j.local.home import DATABASE, Home, State, default_home
-from graphad_neo4j.local.settings import compose, free_ports
+from graphad_neo4j.local.settings import check_heap, compose, free_ports
 from graphad_neo4j.local.versions import DEFAULT_VERSION, VERSIONS
 
 _SHUTDOWN_SECONDS = 120
@@ -82,14 +81,17 @@ class LocalServer:
         `dump` fills a home that has no database yet. `heap` (such as "2g") and `settings`
         (entries of neo4j.conf) hold until the server stops.
         """
-        if heap is not None and not re.fullmatch(r"[1-9]\d*[mMgG]", heap):
-            raise InputError(f"The heap size must look like 512m or 4g, not {heap!r}.")
+        if heap is not None:
+            check_heap(heap)
         dump_file = None if dump is None else Path(dump).expanduser()
         if dump_file and not dump_file.is_file():
             raise InputError(f"No dump file {dump_file}.")
 
         with self._home.claimed():
             state, process = self._state(), jvm.find(self._home)
+            if process and self._home.state() is None:
+                jvm.end(process, patience=0)  # its home was deleted while it ran
+                process = None
             if dump_file and (process or self._home.has_database()):
                 raise ConflictError(
                     f"{self.home} already holds a database, which the dump would replace. "
@@ -126,6 +128,11 @@ class LocalServer:
     def _state(self) -> State:
         saved = self._home.state()
         if saved is None:
+            if self._home.has_database():
+                raise ConflictError(
+                    f"{self.home} holds a database, but no record of its Neo4j version. "
+                    "Restore graphad-local.json, or choose another --home."
+                )
             return State(self.version, secrets.token_hex(16), *free_ports(0, 0))
         if saved.version not in VERSIONS:
             raise ConflictError(
@@ -151,11 +158,11 @@ class LocalServer:
         self, state: State, dump: Path | None, heap: str | None, settings: Mapping[str, object]
     ) -> None:
         library = jars.library(state.version)
+        state = self._prepare(state, settings)
         is_first_start = not self._home.has_database()
         try:
             if dump:
                 self._load(dump, library)
-            state = self._prepare(state, settings)
             self._home.set_initial_password(state.password)
             with progress.step(f"Starting Neo4j {state.version}"):
                 process = jvm.launch(self._home, state.version, library, heap)

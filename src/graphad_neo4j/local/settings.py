@@ -1,5 +1,6 @@
 """What goes into neo4j.conf: free loopback ports, no telemetry, and the caller's own settings."""
 
+import re
 import socket
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -13,6 +14,15 @@ _DEFAULTS = {
     "db.tx_log.preallocate": "false",  # 256 MB for each database, even an empty one
     "db.tx_log.rotation.retention_policy": "keep_none",  # only backups need old logs
 }
+_LEAST_HEAP_MB = 128  # with much less, a start hangs rather than fails
+
+
+def check_heap(heap: str) -> None:
+    size = re.fullmatch(r"([0-9]+)([mg])", heap.lower())
+    if not size:
+        raise InputError(f"The heap size must look like 512m or 4g, not {heap!r}.")
+    if int(size[1]) * (1024 if size[2] == "g" else 1) < _LEAST_HEAP_MB:
+        raise InputError(f"Neo4j needs a heap of at least {_LEAST_HEAP_MB}m, not {heap}.")
 
 
 def free_ports(*preferred: int) -> list[int]:

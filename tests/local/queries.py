@@ -1,0 +1,11 @@
+import neo4j
+from dotenv import dotenv_values
+
+
+def column(server, query):
+    """The first column of a query's result, reached through the server's env file."""
+    env = dotenv_values(server.env_file)
+    auth = (env["NEO4J_USERNAME"], env["NEO4J_PASSWORD"])
+    with neo4j.GraphDatabase.driver(env["NEO4J_URI"], auth=auth) as driver:
+        records = driver.execute_query(query, database_=env["NEO4J_DATABASE"]).records
+    return [record[0] for record in records]
