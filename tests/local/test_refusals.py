@@ -65,7 +65,8 @@ def test_an_unreadable_record_is_not_overwritten(tmp_path, text, error, message)
     assert (tmp_path / "graphad-local.json").read_text() == text
 
 
-def test_a_failed_start_says_why(unstarted, server_version):
+def test_a_failed_start_says_why(unstarted, server_version, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")  # must not keep Java from reading the home's name
     with pytest.raises(DatabaseError, match=r"Unrecognized setting.*no\.such\.key"):
         LocalServer(unstarted.home, server_version).start(settings={"no.such.key": 1})
     assert not unstarted.status().running

@@ -117,10 +117,13 @@ def test_a_copy_of_the_home_does_not_own_the_process(server, tmp_path):
     assert server.status().running
 
 
-def test_a_neo4j_that_graphad_did_not_start_is_left_alone(server, unstarted):
+def test_a_neo4j_that_graphad_did_not_start_is_left_alone(server, tmp_path):
+    (tmp_path / "conf").mkdir()
     ours = psutil.Process(server.status().pid).cmdline()[-4:]
-    alike = [argument.replace(str(server.home), str(unstarted.home)) for argument in ours]
-    waiting = [sys.executable, "-c", "import sys; sys.stdin.read()", *alike]
-    with subprocess.Popen(waiting, stdin=subprocess.PIPE) as stranger:
-        assert not unstarted.stop()
+    alike = [argument.replace(str(server.home), str(tmp_path)) for argument in ours]
+    waiting = [sys.executable, "-c", "import sys; print(flush=True); sys.stdin.read()", *alike]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stranger:
+        stranger.stdout.readline()
+        with pytest.raises(ConflictError, match="graphad did not put there"):
+            LocalServer(tmp_path).stop()
         assert stranger.poll() is None

@@ -67,7 +67,10 @@ def find(home: Home) -> psutil.Process | None:
 
 def is_alive(process: psutil.Process) -> bool:
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        # A process shows as a zombie while its last threads still hold its ports and locks.
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
     except psutil.NoSuchProcess:
         return False
 
@@ -121,16 +124,15 @@ def _java(*class_path: Path) -> list[str]:
 
 
 def _server_arguments(home: Home, version: str) -> list[str]:
-    return [
-        "-Dgraphad.local=true",  # tells our servers from those that `neo4j console` starts
-        VERSIONS[version].main_class,
-        f"--home-dir={home.path}",
-        f"--config-dir={home.conf}",
-        "--console-mode",
-    ]
+    main_class = VERSIONS[version].main_class
+    return [main_class, f"--home-dir={home.path}", f"--config-dir={home.conf}", "--console-mode"]
 
 
 def _environment(home: Home) -> dict[str, str]:
     # The caller's NEO4J_* variables describe some other server, and may hold its password.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-    return inherited | {"NEO4J_HOME": str(home.path), "NEO4J_CONF": str(home.conf)}
+    return inherited | {
+        "NEO4J_HOME": str(home.path),
+        "NEO4J_CONF": str(home.conf),
+        "LC_ALL": "C.UTF-8",  # in the plain C locale, Java cannot open a path with an accent
+    }
