@@ -20,7 +20,7 @@ class Shape(NamedTuple):
 
 def _round_trip(ledger: Ledger, members: Ints) -> None:
     """A sum goes round and comes home, less a commission at each step."""
-    steps = len(members) * ledger.rng.integers(1, 3)
+    steps = len(members) * int(ledger.rng.integers(1, 3))
     amount = ledger.around(12_000, 0.5) * np.cumprod(ledger.rng.uniform(0.97, 0.995, steps))
     payer, payee = np.resize(members, steps), np.resize(np.roll(members, -1), steps)
     ledger.pay(payer, payee, amount, ledger.spell(steps, 8))
@@ -128,7 +128,7 @@ def _house_purchase(ledger: Ledger, members: Ints) -> None:
 def _pairs(ledger: Ledger, members: Ints, share: float) -> Ints:
     """This share of all ordered pairs, as two rows."""
     pairs = np.argwhere(~np.eye(len(members), dtype=bool))
-    return members[ledger.rng.permutation(pairs)[: round(share * len(pairs))].T]
+    return np.take(members, ledger.rng.permutation(pairs)[: round(share * len(pairs))].T)
 
 
 LAUNDERING = {

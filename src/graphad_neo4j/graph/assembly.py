@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,17 +68,20 @@ def assemble(
     if selection.direction == "reverse":
         source, target = target, source
     ids = nodes.ids[order].rename("id")
-    types = _kinds(edges.types, len(source))
+    labels, types = _kinds(nodes.labels, len(order))[order], _kinds(edges.types, len(source))
+    notes += _near_twins(labels, "Labels") + _near_twins(types, "Types")
+    weight = None
+    if edges.weight is not None:
+        name_row = partial(_ends, nodes, edges)
+        weight = values.weights(edges.weight, types, selection, name_row, notes)
     return Graph(
         ids=ids,
-        labels=_kinds(nodes.labels, len(order))[order],
+        labels=labels,
         source=source,
         target=target,
         types=types,
         edge_ids=edges.ids,
-        weight=None
-        if edges.weight is None
-        else values.weights(edges.weight, types, selection, lambda row: _ends(nodes, edges, row)),
+        weight=weight,
         time=time,
         features={name: _rows(name, feature, order) for name, feature in nodes.features.items()},
         truth=None
@@ -97,16 +101,22 @@ def _within_time_range(
         if ranged:
             raise InputError("A time range needs --time (time=), the property that holds the time.")
         return edges, None
-    time = values.times(edges.time, selection.time or "time")
+    time = values.times(edges.time, selection.time or "time", selection.date_order)
+    timeless = pd.isna(time)
+    if len(time) and timeless.all():
+        raise InputError(f"No relationship has a value for time '{selection.time or 'time'}'.")
     if not ranged or len(time) == 0:
         return edges, time
-    timeless = pd.isna(time)
     # A type without any times, such as OWNS, is standing structure: it holds in every range.
     types = _kinds(edges.types, len(time)).codes
     standing = ~np.isin(types, np.unique(types[~timeless]))
     if left_out := int((timeless & ~standing).sum()):
         notes.append(f"The time range leaves out {counted(left_out, 'relationship')} with no time.")
-    kept = np.flatnonzero(values.in_time_range(time, selection) | standing)
+    in_range = values.in_time_range(time, selection)
+    if not in_range.any():
+        first, last = pd.Series(time).agg(["min", "max"])
+        notes.append(f"Nothing lies in the time range. The times run from {first} to {last}.")
+    kept = np.flatnonzero(in_range | standing)
     return edges.take(kept), time[kept]
 
 
@@ -128,6 +138,16 @@ def _kinds(kinds: pd.Categorical[Any] | None, count: int) -> pd.Categorical[Any]
     return pd.Categorical.from_codes(
         categories.get_indexer(pd.Index(names))[kinds.codes], categories
     )
+
+
+def _near_twins(kinds: pd.Categorical[Any], what: str) -> list[str]:
+    """A note if two names are probably one, typed in two ways."""
+    names = kinds.categories
+    letters = names.str.normalize("NFKC").str.casefold().str.strip(" .")
+    if not letters.has_duplicates:
+        return []
+    one, other, *_ = names[letters == letters[letters.duplicated()][0]]
+    return [f"{what} {one!r} and {other!r} are spelled differently, so they are kept apart."]
 
 
 def _ends(nodes: RawNodes, edges: RawEdges, row: int) -> str:

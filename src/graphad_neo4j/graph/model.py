@@ -15,7 +15,11 @@ from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph.selection import Selection, TableSelection
 
 if TYPE_CHECKING:
+    from os import PathLike
+
+    import networkx as nx
     from scipy.sparse import csr_array
+    from torch_geometric.data import Data
 
     from graphad_neo4j.graph.adjacency import Adjacency
 
@@ -68,6 +72,60 @@ class Graph:
         from graphad_neo4j.graph.tables import from_tables
 
         return from_tables(edges, nodes, TableSelection(**options))
+
+    @classmethod
+    def from_files(
+        cls, edges: str | PathLike[str], nodes: str | PathLike[str] | None = None, **options: Any
+    ) -> Graph:
+        """From CSV, TSV or Parquet files, with the columns and options of `from_pandas`."""
+        from graphad_neo4j.graph.files import from_files
+
+        return from_files(edges, nodes, TableSelection(**options))
+
+    @classmethod
+    def from_networkx(cls, network: nx.Graph[Any], **options: Any) -> Graph:
+        """From any NetworkX graph. Options name attributes, and `weight` is used if it is there."""
+        from graphad_neo4j.graph.convert_networkx import from_networkx
+
+        return from_networkx(network, options)
+
+    @classmethod
+    def from_scipy(
+        cls,
+        adjacency: Any,
+        *,
+        ids: Any = None,
+        features: Any = None,
+        labels: Any = None,
+        truth: Any = None,
+        **options: Any,
+    ) -> Graph:
+        """From a square matrix, sparse or dense, whose entry (i, j) is the weight from i to j.
+
+        The others have one value per row. `features` is a matrix, or a dict or DataFrame of them.
+        """
+        from graphad_neo4j.graph.convert_scipy import from_scipy
+
+        return from_scipy(adjacency, ids, features, labels, truth, options)
+
+    @classmethod
+    def from_pyg(cls, data: Data, **options: Any) -> Graph:
+        """From PyTorch Geometric's `Data`. Options name attributes, as in `truth="y"`."""
+        from graphad_neo4j.graph.convert_pyg import from_pyg
+
+        return from_pyg(data, options)
+
+    def to_networkx(self) -> nx.MultiGraph[Any]:
+        """A multigraph with attributes `label`, `truth`, the features, `type`, `weight`, `time`."""
+        from graphad_neo4j.graph.convert_networkx import to_networkx
+
+        return to_networkx(self)
+
+    def to_pyg(self) -> Data:
+        """PyTorch Geometric's `Data`, with the features in `x` and the truth in `y`."""
+        from graphad_neo4j.graph.convert_pyg import to_pyg
+
+        return to_pyg(self)
 
     @property
     def node_count(self) -> int:

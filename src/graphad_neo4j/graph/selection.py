@@ -1,13 +1,15 @@
 """Which properties to take from a source, and how to read them. The same for every source."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from graphad_neo4j.options import Options
 
 Merge: TypeAlias = Literal["sum", "max", "min", "mean", "count"]
+DecimalMark: TypeAlias = Literal[".", ","]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 
 
 def _one_or_many(value: Any) -> Any:
@@ -15,6 +17,8 @@ def _one_or_many(value: Any) -> Any:
 
 
 def _as_text(value: Any) -> Any:
+    if getattr(getattr(value, "dtype", None), "kind", "") == "M":  # a NumPy date
+        return str(value)
     return value.isoformat() if isinstance(value, date | datetime) else value
 
 
@@ -45,13 +49,33 @@ class Selection(Options):
     parse_weight: bool = Field(
         default=False, description="Read weights that are stored as text, such as '12.50'."
     )
+    decimal: DecimalMark | None = Field(
+        default=None, description="The decimal mark, where numbers such as 1,250 leave it open."
+    )
+    date_order: DateOrder | None = Field(
+        default=None,
+        description="The order of day, month and year, where 01/02/2024 leaves it open.",
+    )
+
+    @model_validator(mode="after")
+    def _keep_the_answer_out_of_the_features(self) -> Self:
+        if self.truth in self.features:
+            raise ValueError(
+                f"'{self.truth}' is the truth, so as a feature it would give the answer away."
+            )
+        return self
 
 
-class TableSelection(Selection):
+class KindSelection(Selection):
+    """A selection from a source that keeps labels and types as ordinary properties."""
+
+    label: str | None = Field(default=None, description="Node column with the kind of node.")
+    type: str | None = Field(default=None, description="Edge column with the relationship type.")
+
+
+class TableSelection(KindSelection):
     """A selection from an edge table and a node table."""
 
     source: str = Field(default="source", description="Edge column with the start node's id.")
     target: str = Field(default="target", description="Edge column with the end node's id.")
     id: str = Field(default="id", description="Node column with the id.")
-    label: str | None = Field(default=None, description="Node column with the kind of node.")
-    type: str | None = Field(default=None, description="Edge column with the relationship type.")
