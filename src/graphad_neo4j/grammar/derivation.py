@@ -138,15 +138,20 @@ def _links(parse: Parse) -> pd.DataFrame:
     """Every application's rule, unfolded over its members."""
     members, _ = _members(parse)
     first_role = offsets(_widths(parse.shapes)[parse.rule])
-    copies = np.bincount(first_role[parse.parent[members] - parse.node_count] + parse.slot[members])
-    first_member = offsets(copies)
+    role = first_role[parse.parent[members] - parse.node_count] + parse.slot[members]
+    copies = np.zeros(role.max(initial=-1) + 1, np.int64)
+    np.maximum.at(copies, role, parse.copy[members].astype(np.int64) + 1)
+    first_copy = offsets(copies)
+    member = np.full(copies.sum(), -1)  # stays so where the end of a comb has no leaf
+    member[first_copy[role] + parse.copy[members]] = members
     by_rule = np.split(np.argsort(parse.rule, kind="stable"), np.cumsum(np.bincount(parse.rule)))
     ends, types = [np.empty((2, 0), np.int64)], []
     for shape, applications in zip(parse.shapes, by_rule, strict=False):
         for edge in shape.edges:
             roles = first_role[applications] + np.array([[edge.source], [edge.target]])
             instance, *pair = _joined_copies(shape, edge, *copies[roles])
-            ends.append(members[first_member[roles[:, instance]] + pair])
+            joined = member[first_copy[roles[:, instance]] + pair]
+            ends.append(joined[:, (joined >= 0).all(axis=0)])
             types.append(edge.type)
     source, target = np.concatenate(ends, axis=1)
     kind = np.repeat(np.array(types, "O"), [pairs.shape[1] for pairs in ends[1:]])
@@ -159,7 +164,7 @@ def _joined_copies(
     """Given each instance's number of copies at both ends: the instance and copies of each link."""
     joins = edge.joins
     if joins in ("same", "next", "previous"):
-        instance, copy = unrolled(sources - (joins != "same"))
+        instance, copy = unrolled(np.minimum(sources, targets) - (joins != "same"))
         return instance, copy + (joins == "previous"), copy + (joins == "next")
     # At a segment's vertex the other kinds name the first copy or the last; elsewhere, all.
     spans, skips = [], []

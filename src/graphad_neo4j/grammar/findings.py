@@ -1,5 +1,7 @@
 """From overlapping focus sets to disjoint findings."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -22,6 +24,7 @@ def findings(level: Level, sets: list[Ints]) -> Ints:
     sizes = np.array([len(members) for members in sets])
     nodes, holder = np.concatenate(sets), np.repeat(np.arange(len(sets)), sizes)
     heads = np.array([members[0] for members in sets])
+    members = [frozenset(each.tolist()) for each in sets]
     number, first = classes(heads)
     leader: list[int] = first[number].tolist()
 
@@ -31,14 +34,19 @@ def findings(level: Level, sets: list[Ints]) -> Ints:
             index = leader[index]
         return index
 
-    members = [frozenset(each.tolist()) for each in sets]
+    def unite(one: int, other: int) -> None:
+        earlier, later = sorted((lead(one), lead(other)))
+        leader[later] = earlier
+
     for one, other in _overlapping(nodes, holder, sizes):
         if lead(one) != lead(other) and _same(level, members[one], members[other]):
-            earlier, later = sorted((lead(one), lead(other)))
-            leader[later] = earlier
+            unite(one, other)
+    for centre, spoke in _echoes(sets, members):
+        unite(centre, spoke)
 
     finding = np.array([lead(index) for index in range(len(sets))])
-    claims = np.argsort(sizes[holder] > level.hub_degree, kind="stable")
+    of_hub = np.minimum(sizes, level.degrees[heads]) > level.hub_degree
+    claims = np.argsort(of_hub[holder], kind="stable")
     granted = claims[classes(nodes[claims])[1]]
     owner = np.full(len(level), -1)
     owner[nodes[granted]] = finding[holder[granted]]
@@ -59,6 +67,18 @@ def _overlapping(nodes: Ints, holder: Ints, sizes: Ints) -> list[list[int]]:
     alike = 2 * np.minimum(sizes[one], sizes[other]) > np.maximum(sizes[one], sizes[other])
     found: list[list[int]] = np.column_stack([one, other])[alike].tolist()
     return found
+
+
+def _echoes(sets: list[Ints], members: list[frozenset[int]]) -> Iterator[tuple[int, int]]:
+    """Where most of a node's witnesses are flagged only for their link to it: its set and theirs."""
+    pointing: dict[int, list[int]] = defaultdict(list)
+    for index, nodes in enumerate(sets):
+        if len(nodes) == 2:
+            pointing[int(nodes[1])].append(index)
+    for index, nodes in enumerate(sets):
+        spokes = [each for each in pointing.get(nodes[0], []) if sets[each][0] in members[index]]
+        if 2 * len(spokes) >= len(nodes):
+            yield from ((index, spoke) for spoke in spokes)
 
 
 def _same(level: Level, one: frozenset[int], other: frozenset[int]) -> bool:

@@ -12,15 +12,19 @@ from graphad_neo4j.arrays import Array, Bools, Ints
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
+_CACHED = 2**15  # values that stay in the processor's cache over several passes
+
 
 def mix(values: Array) -> Hashes:
     """SplitMix64. Sums of mixed values hash multisets; saved grammars hold such hashes."""
     mixed = values.astype(np.uint64)
-    mixed += np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed ^= mixed >> np.uint64(shift)
-        mixed *= np.uint64(factor)
-    mixed ^= mixed >> np.uint64(31)
+    for start in range(0, len(mixed), _CACHED):
+        block = mixed[start : start + _CACHED]
+        block += np.uint64(0x9E3779B97F4A7C15)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            block ^= block >> np.uint64(shift)
+            block *= np.uint64(factor)
+        block ^= block >> np.uint64(31)
     return mixed
 
 

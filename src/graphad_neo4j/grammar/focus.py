@@ -6,7 +6,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Bools, Ints
 from graphad_neo4j.grammar.findings import findings
-from graphad_neo4j.grammar.flat import places
+from graphad_neo4j.grammar.flat import places, sums
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.parse import Contraction
 from graphad_neo4j.grammar.pieces import pieces, with_leaves
@@ -16,6 +16,7 @@ from graphad_neo4j.grammar.union import components
 # After so many rounds a finding's parts are bundled regardless of links, which bounds the depth.
 _ROUNDS_BY_LINKS = 3
 _FEWEST_IN_CORE = 5
+_SPOKES_PER_STRAY_LINK = 6
 
 
 def contract_focus(contraction: Contraction, level: Level, sets: list[Ints]) -> Ints:
@@ -30,19 +31,16 @@ def contract_focus(contraction: Contraction, level: Level, sets: list[Ints]) -> 
 
 def _cover_nodes(contraction: Contraction, level: Level, heads: Ints) -> None:
     """Give every node its innermost rule: its whole component, or else a telling piece of it."""
+    cap = contraction.cap
+    level = contraction.replace(level, _near_stars(level, _leads(level, heads), cap))
     level = contraction.replace(level, components(level))
-    for telling in (_dense_cores, _stars):
-        if len(level):
-            level = contraction.replace(
-                level, telling(level, _leads(level, heads), contraction.cap)
-            )
-    if len(level):
-        flagged = np.isin(level.vertices, heads)
-        rank = 2 - flagged[level.links.low].astype(np.int64) - flagged[level.links.high]
-        hubs = (level.degrees > level.hub_degree) & ~flagged
-        cap = contraction.cap
-        level = contraction.replace(level, pieces(level, rank, cap, cap, hubs=hubs, sweep=True))
-        contraction.replace(level, np.arange(len(level)))
+    level = contraction.replace(level, _dense_cores(level, _leads(level, heads)))
+    level = contraction.replace(level, _stars(level, _leads(level, heads), cap))
+    flagged = np.isin(level.vertices, heads)
+    rank = 2 - flagged[level.links.low].astype(np.int64) - flagged[level.links.high]
+    hubs = (level.degrees > level.hub_degree) & ~flagged
+    level = contraction.replace(level, pieces(level, rank, cap, cap, hubs=hubs, sweep=True))
+    contraction.replace(level, np.arange(len(level)))
 
 
 def _leads(level: Level, heads: Ints) -> Ints:
@@ -55,8 +53,8 @@ def _leads(level: Level, heads: Ints) -> Ints:
     return lead[component]
 
 
-def _dense_cores(level: Level, lead: Ints, cap: int) -> Ints:
-    """What is left around each lead without the vertices that are loosely tied or of other kinds."""
+def _dense_cores(level: Level, lead: Ints) -> Ints:
+    """The vertices of each lead's own label that are closely tied to it and to each other."""
     kept: Bools = (lead >= 0) & (level.color == level.color[lead])
     degrees = level.degrees
     for _ in range(3):
@@ -67,6 +65,15 @@ def _dense_cores(level: Level, lead: Ints, cap: int) -> Ints:
     group[kept] = components(level.only(kept))
     sizes = np.bincount(group + 1)[group + 1]
     return np.where((group == group[lead]) & (sizes >= _FEWEST_IN_CORE), group, -1)
+
+
+def _near_stars(level: Level, lead: Ints, cap: int) -> Ints:
+    """The stars among components that are one but for a few stray links, which would otherwise
+    give each of them a rule of its own."""
+    size = np.bincount(lead + 1)[lead + 1]
+    stray = sums(lead + 1, level.degrees, len(level) + 1)[lead + 1] // 2 - (size - 1)
+    nearly = (level.degrees[lead] == size - 1) & (_SPOKES_PER_STRAY_LINK * stray < size)
+    return _stars(level, np.where(nearly, lead, -1), cap)
 
 
 def _stars(level: Level, lead: Ints, cap: int) -> Ints:

@@ -3,6 +3,7 @@
 Only those go on to the exact canonical form, which is slower.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from graphad_neo4j.grammar.flat import (
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.shape import FEWEST_COPIES, Edge, Vertex
 
-# A dense group that folds to so few vertices, as a clique does, keeps its exact shape.
-_PLAIN_VERTICES = 4
+_FEWEST_IN_DENSE = 5
+# Complete layers, which fold to so few vertices, keep their exact shape however dense they are.
+_MOST_LAYERS = 4
 
 
 class Form(NamedTuple):
@@ -43,17 +45,17 @@ def may_fit(level: Level, group: Ints, cap: int) -> Bools:
     """A quick test, per group, that spares large tangled ones the work of folding."""
     span = len(level)
     # The first, the last and the other copies of a vertex may differ in degree, and no more.
-    degrees = np.bincount(distinct(group * span + level.degrees) // span)
+    degrees = np.bincount(distinct(group.astype(np.int64) * span + level.degrees) // span)
     return (degrees <= 3 * cap) | _dense(level, group)
 
 
 def fold_twins(level: Level, group: Ints, cap: int) -> Folded:
     """`level` has only the arcs inside groups, which are numbered from 0 without gaps."""
-    _, first_member = classes(group)
     twin = _twins(level, group)
     everyone = np.arange(len(level))
-    dense = _dense(level, group) & (np.bincount(group[twin == everyone]) > _PLAIN_VERTICES)
-    twin = np.where(dense[group], first_member[group], twin)
+    dense = _dense(level, group) & ~_regular(level, group, twin)
+    side, first = _sides(level, group)
+    twin = np.where(dense[group], first[side], twin)
 
     stands = twin == everyone
     slot = (np.cumsum(stands) - 1)[twin]
@@ -76,9 +78,10 @@ def fold_twins(level: Level, group: Ints, cap: int) -> Folded:
     vertices = _rows(owner, examples, place, slots.color, many)
     edges = _rows(arc_owner, examples, kind, place[source], place[target], kind)
     colors, types = level.alphabet.colors, level.alphabet.types
+    crowds = [color._replace(copies="many") for color in colors]
     forms = [
         Form(
-            [colors[c]._replace(copies="many") if folded else colors[c] for c, folded in members],
+            [(crowds if folded else colors)[color] for color, folded in members],
             [Edge(u, v, types[t], "most" if loose else "all") for u, v, t in arcs],
         )
         for members, arcs, loose in zip(vertices, edges, dense[examples], strict=True)
@@ -102,14 +105,36 @@ def _twins(level: Level, group: Ints) -> Ints:
     return np.where(np.bincount(twin)[twin] >= FEWEST_COPIES, twin, everyone)
 
 
+def _sides(level: Level, group: Ints) -> tuple[Ints, Ints]:
+    return classes(group.astype(np.int64) * len(level.alphabet.colors) + level.color)
+
+
 def _dense(level: Level, group: Ints) -> Bools:
-    """Groups of one colour that have half of their pairs linked, and twice a tree's links."""
+    """Groups with twice a tree's links, and half of those that they could have: among vertices
+    of one colour, or else only across two colours."""
     size = np.bincount(group)
     links = sums(group, level.degrees, len(size)) // 2
-    span = len(level.alphabet.colors)
-    colors = np.bincount(distinct(group * span + level.color) // span)
-    dense: Bools = (colors == 1) & (4 * links >= size * (size - 1)) & (links >= 2 * (size - 1))
+    side, first = _sides(level, group)
+    members, colors = np.bincount(side), np.bincount(group[first])
+    alike = sums(group[first], members * (members - 1) // 2, len(size))
+    possible = np.where(colors == 1, alike, size * (size - 1) // 2 - alike)
+    dense: Bools = (size >= _FEWEST_IN_DENSE) & (2 * links >= possible) & (links >= 2 * (size - 1))
+    if (dense & (colors > 1)).any():
+        dense &= (colors == 1) | (colors == 2) & ~_linked_within(level, group, level.color)
     return dense
+
+
+def _regular(level: Level, group: Ints, twin: Ints) -> Bools:
+    """Groups that are a clique, or a few layers of twins."""
+    folded = np.bincount(group[twin == np.arange(len(level))])
+    regular: Bools = (folded == 1) | (folded <= _MOST_LAYERS) & ~_linked_within(level, group, twin)
+    return regular
+
+
+def _linked_within(level: Level, group: Ints, kind: Ints) -> Bools:
+    """Per group, whether any two vertices of one kind are linked."""
+    inner = level.low[kind[level.low] == kind[level.high]]
+    return np.bincount(group[inner], minlength=group.max() + 1) > 0
 
 
 def _slot_arcs(level: Level, slot: Ints, place: Ints) -> tuple[Ints, ...]:
@@ -121,10 +146,13 @@ def _slot_arcs(level: Level, slot: Ints, place: Ints) -> tuple[Ints, ...]:
     return np.unravel_index(distinct(np.ravel_multi_index(arcs, bounds)), bounds)
 
 
-def _rows(owner: Ints, examples: Ints, key: Ints, *columns: Ints | Bools) -> list[list[list[int]]]:
+def _rows(
+    owner: Ints, examples: Ints, key: Ints, *columns: Ints | Bools
+) -> Iterator[Iterator[tuple[int, ...]]]:
     """For each example group, the rows of `columns` that it owns, ordered by `key`."""
     wanted = np.flatnonzero(np.isin(owner, examples))
     wanted = wanted[np.lexsort((key[wanted], owner[wanted]))]
-    rows = np.column_stack([column[wanted] for column in columns]).tolist()
+    values = [column[wanted].tolist() for column in columns]
     starts, stops = (np.searchsorted(owner[wanted], examples + past) for past in (0, 1))
-    return [rows[start:stop] for start, stop in zip(starts, stops, strict=True)]
+    for start, stop in zip(starts, stops, strict=True):
+        yield zip(*(column[start:stop] for column in values), strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 from graphad_neo4j import progress
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.grammar.focus import contract_focus
+from graphad_neo4j.grammar.forms import may_fit
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.parse import Contraction, Parse
 from graphad_neo4j.grammar.pieces import PairCounts, pieces
@@ -36,7 +37,8 @@ def induce(
             first = round_ == 0
             level = level if first else contraction.lifted(level)
             rest = level.only(contraction.free(level))
-            rest = contraction.replace(rest, np.where(rest.degrees > 0, components(rest), -1))
+            rest = contraction.replace(rest, _whole(rest, cap))
+            rest = contraction.replace(rest, _strands(rest, cap))
             if not known:
                 pairs.append(PairCounts.of(rest))
             rest = _cut(contraction, rest, pairs[round_], size, sweep=first)
@@ -46,6 +48,25 @@ def induce(
                 contraction.replace(rest, np.arange(len(rest)))
             advance(1)
     return Induced(contraction.parse(), covers, pairs)
+
+
+def _whole(level: Level, cap: int) -> Ints:
+    """The components of several vertices that might each be one rule."""
+    component = components(level)
+    return np.where(may_fit(level, component, cap)[component] & (level.degrees > 0), component, -1)
+
+
+def _strands(level: Level, cap: int) -> Ints:
+    """Stretches without branches, but for leaves, that are too large to be a rule unfolded."""
+    low, high, _, _ = level.links
+    leaf = level.degrees == 1
+    anchors = np.concatenate([low[leaf[high]], high[leaf[low]]])
+    thin = level.degrees - np.bincount(anchors, minlength=len(level)) <= 2
+    thin &= level.degrees <= cap
+    component = components(level.only(thin))
+    group = np.full(len(level), -1)
+    group[thin] = np.where(np.bincount(component)[component] > cap, component, -1)
+    return group
 
 
 def _cut(

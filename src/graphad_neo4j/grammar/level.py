@@ -78,8 +78,8 @@ class Level:
         if kept.all() and not np.diff(group).any():
             return self
         position = np.cumsum(kept, dtype=np.int32) - 1
-        low_group = group[self.low]
-        inside = np.flatnonzero((low_group == group[self.high]) & (low_group >= 0))
+        inside = np.flatnonzero(kept[self.low])
+        inside = inside[group[self.low[inside]] == group[self.high[inside]]]
         arcs = position[self.low[inside]], position[self.high[inside]], self.arc[inside]
         return Level(self.alphabet, self.vertices[kept], self.color[kept], *arcs)
 
@@ -126,6 +126,12 @@ class Level:
         """32 bits per vertex that depend on what is near it and not on its name, to break ties."""
         seen = self.surroundings(self.color_hashes + mix(self.degrees))
         return (seen >> np.uint64(32)).astype(np.int64)
+
+    @cached_property
+    def pair_kinds(self) -> Hashes:
+        """Per link, a hash of its two colours and the arcs between them."""
+        low, high, from_low, from_high = self.links
+        return mix(self.color_hashes[low] + from_low) + mix(self.color_hashes[high] + from_high)
 
     def surroundings(self, own: Hashes) -> Hashes:
         """A hash of each vertex's `own` value with its links and its neighbours' values."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, Self, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -49,7 +49,10 @@ class Grammar(Method):
         default=8, ge=3, le=12, description="The most vertices in a rule, after folding."
     )
     piece_size: int = Field(
-        default=4, ge=2, le=12, description="How far rules grow away from the flagged nodes."
+        default=4,
+        ge=2,
+        le=12,
+        description="The size, without leaves, to which rules grow where nothing is flagged.",
     )
     rounds: int = Field(default=3, ge=1, le=12, description="Rounds of contraction.")
 
@@ -59,9 +62,13 @@ class Grammar(Method):
         self._fitted = self._recorded_run(graph, None, focus=focus)
         return self
 
-    def apply(self, graph: Graph, focus: Focus = ()) -> Result:
+    def apply(self, graph: Graph, focus: Focus = ()) -> GrammarResult:
         """Parse another graph, preferring the pairs that were frequent in the fitted one."""
-        return self._recorded_run(graph, self.learned_, focus=focus)[1]
+        return cast(GrammarResult, self._recorded_run(graph, self.learned_, focus=focus)[1])
+
+    @property
+    def result_(self) -> GrammarResult:
+        return cast(GrammarResult, super().result_)
 
     def memory_needed(self, nodes: int, relationships: int, feature_width: int) -> int:
         return 400 * nodes + 160 * relationships

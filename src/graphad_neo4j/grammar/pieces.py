@@ -20,11 +20,11 @@ class PairCounts(NamedTuple):
 
     @classmethod
     def of(cls, level: Level) -> "PairCounts":
-        return cls(*np.unique(_pair_kinds(level), return_counts=True))
+        return cls(*np.unique(level.pair_kinds, return_counts=True))
 
     def ranks(self, level: Level) -> Ints:
         """Per link, 0 for the most frequent kind, and so on. Unknown kinds come last."""
-        kinds = _pair_kinds(level)
+        kinds = level.pair_kinds
         if len(self.kinds) == 0:
             return np.zeros(len(kinds), np.int64)
         rank = np.argsort(np.argsort(-self.counts, kind="stable"))
@@ -81,15 +81,13 @@ def with_leaves(
     return joined, weight + sums(home[fits], cost[fits], len(weight))
 
 
-def _pair_kinds(level: Level) -> Hashes:
-    low, high, from_low, from_high = level.links
-    return mix(level.color_hashes[low] + from_low) + mix(level.color_hashes[high] + from_high)
-
-
 def _in_order(level: Level, rank: Ints, links: Ints) -> Ints:
     """By rank, then the quieter ends first, then by what surrounds them rather than by name."""
     low, high = level.links.low[links], level.links.high[links]
-    key = np.minimum(rank[links], 2**16 - 1) << 47
-    key |= np.minimum(level.degrees[low] + level.degrees[high], 2**15 - 1) << 32
-    key |= (level.looks[low] + level.looks[high]) >> 1
-    return links[np.argsort(key, kind="stable")]
+    # Sorting one packed number, which ends in the link's own, is far faster than `np.lexsort`.
+    key = np.minimum(rank[links], 2**11 - 1) << 52
+    key |= np.minimum(level.degrees[low] + level.degrees[high], 2**10 - 1) << 42
+    key |= (level.looks[low] + level.looks[high]) << 9
+    own = (1 << len(rank).bit_length()) - 1
+    ordered: Ints = np.sort(key & ~own | links) & own
+    return ordered

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from operator import eq
 from typing import NamedTuple, TypeAlias
@@ -30,6 +31,8 @@ class Placed(NamedTuple):
 class _Run(NamedTuple):
     spine: list[int]
     pattern: list[Bead]
+    bare: int = 0
+    """How many of the spine's two ends lack the pattern's leaves."""
 
     @property
     def width(self) -> int:
@@ -37,14 +40,15 @@ class _Run(NamedTuple):
 
     @property
     def saving(self) -> int:
-        return (len(self.spine) // len(self.pattern) - 1) * self.width
+        whole = (len(self.spine) - self.bare) // len(self.pattern)
+        return (whole - 1) * self.width + self.bare
 
 
 def rule_for(form: Form, directed: bool, cap: int) -> Placed | None:
     """The rule with the fewest vertices; None if that is still more than `cap`."""
     count = len(form.vertices)
     steps = _steps(form, directed)
-    runs = list(_runs(form.vertices, steps, count - cap))
+    runs = [run for run in _runs(form.vertices, steps) if count - run.saving <= cap]
     if runs:
         most = max(run.saving for run in runs)
         best = (_placed(form, steps, run, directed) for run in runs if run.saving == most)
@@ -56,32 +60,47 @@ def rule_for(form: Form, directed: bool, cap: int) -> Placed | None:
 
 
 def _steps(form: Form, directed: bool) -> Steps:
+    """Per vertex, its neighbours and the links to them."""
     steps: Steps = [{} for _ in form.vertices]
     for source, target, kind, _ in form.edges:
-        for here, there, away in ((source, target, True), (target, source, not directed)):
-            known = steps[here].get(there)
-            steps[here][there] = tuple(sorted((*known, (kind, away)))) if known else ((kind, away),)
+        steps[source][target] = _joined(steps[source].get(target, ()), kind, True)
+        steps[target][source] = _joined(steps[target].get(source, ()), kind, not directed)
     return steps
 
 
-def _runs(vertices: list[Vertex], steps: Steps, must_save: int) -> Iterator[_Run]:
+@lru_cache(maxsize=1024)  # so that the links of a long chain are one object
+def _joined(link: Link, kind: str, away: bool) -> Link:
+    return tuple(sorted((*link, (kind, away))))
+
+
+def _runs(vertices: list[Vertex], steps: Steps) -> Iterator[_Run]:
     """Stretches that repeat: first of bare vertices, then of vertices with leaves."""
-    single = [vertex.copies == "one" for vertex in vertices]
+    single = [member for member, vertex in enumerate(vertices) if vertex.copies == "one"]
+    bare = {vertex: (vertex, ()) for vertex in set(vertices)}
+    for strand, closed in _strands({v for v in single if len(steps[v]) <= 2}, steps):
+        yield from _repeats(strand, [bare[vertices[v]] for v in strand], steps, closed)
+
     leaves = {vertex for vertex, near in enumerate(steps) if len(near) == 1}
-    for aside in (set(), leaves) if len(leaves) >= FEWEST_COPIES else (set(),):
-        thin = {
-            vertex
-            for vertex, near in enumerate(steps)
-            if single[vertex] and vertex not in aside and len(set(near) - aside) <= 2
-        }
-        for strand, closed in _strands(thin, steps):
-            beads: list[Bead] = [
-                (vertices[v], _teeth(vertices, steps[v], aside) if aside else ()) for v in strand
-            ]
-            for run in _repeats(strand, beads, steps, closed):
-                teeth = {tooth.copies for _, teeth in run.pattern for tooth, _ in teeth}
-                if run.saving >= must_save and (not aside or teeth == {"one"}):
-                    yield run
+    if len(leaves) < FEWEST_COPIES:
+        return
+    thin = {v for v in single if v not in leaves and len(set(steps[v]) - leaves) <= 2}
+    for strand, closed in _strands(thin, steps):
+        beads = [(vertices[v], _teeth(vertices, steps[v], leaves)) for v in strand]
+        for run in _repeats(strand, beads, steps, closed):
+            if {tooth.copies for _, teeth in run.pattern for tooth, _ in teeth} == {"one"}:
+                yield _lengthened(run, vertices, steps) if len(run.pattern) == 1 else run
+
+
+def _lengthened(run: _Run, vertices: list[Vertex], steps: Steps) -> _Run:
+    """Take in the leaves that merely continue a comb, such as a peel chain's source and rest."""
+    spine, (bead, teeth) = list(run.spine), run.pattern[0]
+    for _ in range(2):
+        spine.reverse()
+        near, onward = steps[spine[-1]], (bead, steps[spine[-2]][spine[-1]])
+        alike = [v for v in near if len(steps[v]) == 1 and (vertices[v], near[v]) == onward]
+        if len(alike) > teeth.count(onward) and len(near) == len(teeth) + 2:
+            spine.append(alike[0])
+    return _Run(spine, run.pattern, len(spine) - len(run.spine))
 
 
 def _teeth(vertices: list[Vertex], near: dict[int, Link], leaves: set[int]) -> tuple[Tooth, ...]:
@@ -152,12 +171,14 @@ def _placed(form: Form, steps: Steps, run: _Run, directed: bool) -> Placed:
     last = len(run.spine) // period - 1
     slots, copies = [-1] * len(form.vertices), [0] * len(form.vertices)
     vertices: list[Vertex] = []
+    for member in run.spine:
+        slots[member] = 0  # not to be taken for a leaf
     for phase, (bead, teeth) in enumerate(run.pattern):
         slot = len(vertices)
         vertices += [v._replace(copies="segment") for v in (bead, *(tooth for tooth, _ in teeth))]
         for copy, member in enumerate(run.spine[phase::period]):
             slots[member], copies[member] = slot, copy
-            for place, tooth in enumerate(teeth, slot + 1):
+            for place, tooth in enumerate(teeth if len(steps[member]) > 1 else (), slot + 1):
                 leaf = next(
                     other
                     for other, link in steps[member].items()

@@ -69,6 +69,16 @@ class Shape:
         }
         return json.dumps(document, separators=(",", ":"))
 
+    @cached_property
+    def neighbors(self) -> list[set[int]]:
+        """Per vertex, the other vertices that it is linked with, either way."""
+        near: list[set[int]] = [set() for _ in self.vertices]
+        for source, target, _, _ in self.edges:
+            if source != target:
+                near[source].add(target)
+                near[target].add(source)
+        return near
+
     @classmethod
     def from_text(cls, text: str) -> Shape:
         document = json.loads(text)
@@ -150,7 +160,7 @@ def _interchangeable(
 
 
 def _renumbered(edges: Iterable[Edge], number: Sequence[int], directed: bool) -> tuple[Edge, ...]:
-    moved = [Edge(number[source], number[target], *rest) for source, target, *rest in edges]
+    moved = [Edge(number[u], number[v], kind, joins) for u, v, kind, joins in edges]
     if not directed:
         moved = list({min(edge, _turned(edge)) for edge in moved})
     return tuple(sorted(moved))

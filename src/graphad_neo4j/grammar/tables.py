@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphad_neo4j.arrays import Ints
-from graphad_neo4j.grammar.captions import caption
 from graphad_neo4j.grammar.flat import Hashes, mix, name_hashes, offsets, places
+from graphad_neo4j.grammar.names import name_of
 from graphad_neo4j.grammar.parse import Parse
+from graphad_neo4j.grammar.sentences import sentence_for
 from graphad_neo4j.graph import Graph
 
 
@@ -27,10 +28,10 @@ def parse_tables(graph: Graph, parse: Parse) -> tuple[pd.DataFrame, pd.DataFrame
         "rule_ids": pd.arrays.ArrowExtensionArray(_outwards(parse, rule_of)),
         "subgraph_id": _text(paths.take(above[:count])),
     }
-    captions = [caption(shape) for shape in parse.shapes]
+    names = [name_of(shape) for shape in parse.shapes]
     rules = {
-        "name": [name for name, _ in captions],
-        "sentence": [sentence for _, sentence in captions],
+        "name": names,
+        "sentence": list(map(sentence_for, parse.shapes, names)),
         "shape": [shape.text for shape in parse.shapes],
         "vertices": [len(shape.vertices) for shape in parse.shapes],
         "instances": np.bincount(parse.rule, minlength=len(rule_ids)),
@@ -67,7 +68,7 @@ def _fingerprints(graph: Graph, parse: Parse, rule_hashes: Hashes) -> Hashes:
 
 
 def _paths(parse: Parse, fingerprints: Hashes) -> pa.Array:
-    """Per application: the outermost one's fingerprint, then its place among siblings at each step."""
+    """Per application: the outermost one's fingerprint, then a place among siblings per step."""
     layers = [layer[layer >= parse.node_count] for layer in parse.layers]
     digits = fingerprints[layers[0]].astype(">u8").tobytes().hex().encode()
     names = pa.array(np.frombuffer(digits, "S16")).cast(pa.large_string())

@@ -13,8 +13,8 @@ def united(one: Ints, other: Ints, weight: Ints, limit: int) -> Ints:
     Returns for each vertex the first vertex of its set.
     """
     root = np.arange(len(weight), dtype=np.int32)
-    ends = (np.ascontiguousarray(end, np.int32) for end in (one, other))
-    _unite(*ends, root, weight.astype(np.int32), limit)
+    one, other = np.ascontiguousarray(one, np.int32), np.ascontiguousarray(other, np.int32)
+    _unite(one, other, root, weight.astype(np.int32), limit)
     return root
 
 
