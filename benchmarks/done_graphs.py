@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import power_law_edges
 from graphad_neo4j import Graph
 
 PAPER_KINDS = ("structural", "attribute", "combined")
@@ -88,3 +89,37 @@ def injected_outliers(count, style, seed, share=0.025, clique=10, **shape):
     furthest = np.square(candidates - made.features[swapped, None]).sum(axis=2).argmax(axis=1)
     made.features[swapped] = candidates[np.arange(planted), furthest]
     return made.graph(), {"clique": members, "swap": swapped}
+
+
+NULL_SHAPES = ("random", "power law", "communities")
+NULL_FEATURES = ("none", "weights", "normal", "heavy", "mixed", "rare flag")
+
+
+def null_graph(shape, features, count, seed):
+    """A graph in which nothing is planted."""
+    random = np.random.default_rng([seed, 1])
+    edges, group = power_law_edges(count, 4 * count, seed), np.zeros(count, int)
+    if shape == "random":
+        edges["source"], edges["target"] = random.integers(count, size=(2, len(edges)))
+    elif shape == "communities":
+        made = Communities(count, "numbers", seed)
+        edges["source"], edges["target"], group = made.source, made.target, made.group
+    shift = random.normal(size=(3, 6))[:, group]
+    columns = {
+        "normal": {f"x{k}": shift[k] + random.normal(size=count) for k in range(3)},
+        "heavy": {
+            "balance": np.exp(shift[0] + 2 * random.normal(size=count)),
+            "income": 1 + random.pareto(1.2, count),
+            "change": random.standard_t(3, count),
+        },
+        "mixed": {
+            "age": np.where(random.random(count) < 0.1, np.nan, random.normal(40, 12, count)),
+            "city": (group + random.zipf(1.7, count)).astype(str),
+            "visits": random.poisson(0.5, count),
+            "verified": random.random(count) < 0.8,
+        },
+        "rare flag": {"closed": random.random(count) < 0.01},
+    }.get(features, {})
+    nodes = pd.DataFrame({"id": np.arange(count)} | columns)
+    weight = "weight" if features == "weights" else None
+    return Graph.from_pandas(edges, nodes, features=list(columns), weight=weight)

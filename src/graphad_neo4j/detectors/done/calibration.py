@@ -5,6 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.oddball.peers import Peers
+from graphad_neo4j.graph import Graph
+
+# A term whose mean is below this is all but met, and what is left of it is not magnified.
+_LEAST_MEANS = np.array([[0.1], [0.01], [0.1], [0.01], [0.01]])
+_FEWEST_PEERS, _MOST_BANDS = 40, 6
+# However alike peers are, so small a difference is ordinary. The second is in the features' own
+# deviations, which keeps a rare flag from looking enormous on an otherwise uniform graph.
+_LEAST_SPREAD, _LEAST_FEATURE_SPREAD = 0.1, 0.3
+_LEAST_TAIL_SCALE = 0.5
+_KIND_WEIGHTS = (1, 1, 1)
 
 
 class Judged(NamedTuple):
@@ -15,19 +27,58 @@ class Judged(NamedTuple):
     surprise: Floats
 
 
-def calibrated(errors: Floats, labels: Ints, known: Bools, degrees: Ints) -> Judged:
-    errors = errors.astype(np.float64) + 1e-6
-    shares, z = np.empty_like(errors), np.empty_like(errors)
-    groups = 2 * labels.astype(np.int64) + known
-    for group in np.flatnonzero(np.bincount(groups)):
-        nodes = np.flatnonzero(groups == group)
-        shares[:, nodes] = errors[:, nodes] / errors[:, nodes].mean(axis=1, keepdims=True)
-        bands = np.searchsorted(np.quantile(degrees[nodes], [0.2, 0.4, 0.6, 0.8]), degrees[nodes])
-        for band in np.unique(bands):
-            peers = nodes[bands == band]
-            sizes = np.sqrt(errors[:, peers])
-            usual, high = np.quantile(sizes, [0.5, 0.84], axis=1, keepdims=True)
-            z[:, peers] = (sizes - usual) / np.maximum(high - usual, 0.05)
-    score = np.logaddexp.reduce(z, axis=0)
-    shares /= shares.sum(axis=1, keepdims=True)
-    return Judged(shares, np.logaddexp(score, 0), z.argmax(axis=0), np.maximum(score - 1, 0) / 2.3)
+def calibrated(graph: Graph, terms: Floats, new: Bools, variety: float) -> Judged:
+    """`variety` is the typical length of a row of features; `new` nodes were not trained on."""
+    count, degrees = graph.node_count, graph.undirected.degrees
+    judged = Judged(
+        np.empty((3, count)), np.empty(count), np.empty(count, np.int8), np.empty(count)
+    )
+    by_features = max(_LEAST_SPREAD, _LEAST_FEATURE_SPREAD / max(variety, 1e-6))
+    least_spread = np.array([[_LEAST_SPREAD], [by_features], [by_features]])
+    for nodes in _groups(graph.labels.codes, new):
+        errors = _errors(terms[:, nodes].astype(np.float64))
+        judged.shares[:, nodes] = errors / errors.mean(axis=1, keepdims=True)
+        deviations, bands = np.sqrt(errors), _bands(degrees[nodes])
+        for band in range(bands.max() + 1):
+            peers = deviations[:, bands == band]
+            usual, high = np.quantile(peers, [0.5, 0.84], axis=1, keepdims=True)
+            deviations[:, bands == band] = (peers - usual) / np.maximum(high - usual, least_spread)
+        # A smooth maximum: one large deviation decides, and several middling ones add up.
+        score = np.log(3) + np.logaddexp.reduce(deviations, axis=0) - np.log(3)
+        judged.score[nodes] = np.logaddexp(score, 0)
+        judged.kind[nodes] = (deviations * np.array(_KIND_WEIGHTS)[:, None]).argmax(axis=0)
+        everyone = Peers(Memory({}, learning=True), nodes, np.zeros(len(nodes)), banded=False)
+        judged.surprise[nodes] = everyone.surprise("", score - np.median(score), _LEAST_TAIL_SCALE)
+    judged.shares[:] /= judged.shares.sum(axis=1, keepdims=True)
+    return judged
+
+
+def _errors(terms: Floats) -> Floats:
+    """Each term counts relative to its mean, so that the size of the codes tips no balance."""
+    terms = terms / np.maximum(terms.mean(axis=1, keepdims=True), _LEAST_MEANS)
+    return np.stack([terms[0:2].mean(axis=0), terms[2:4].mean(axis=0), terms[4]]) + 1e-6
+
+
+def _groups(labels: Ints, new: Bools) -> list[Ints]:
+    """Each label's nodes. New ones fit less well, and are judged apart if too many to be a ring."""
+    groups = []
+    for nodes in np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1]):
+        apart = new[nodes] & (new[nodes].sum() >= max(_FEWEST_PEERS, len(nodes) / 20))
+        groups += [group for group in (nodes[apart], nodes[~apart]) if len(group)]
+    return groups
+
+
+def _bands(degrees: Ints) -> Ints:
+    """Few neighbours make noisy errors. Bands are wide, or planted cliques would fill their own."""
+    ordered = np.sort(degrees)
+    isolated = int(np.searchsorted(ordered, 1))
+    fewest = max(_FEWEST_PEERS, (len(ordered) - isolated) // _MOST_BANDS)
+    stop, floors = len(ordered), []
+    while stop - isolated >= fewest:
+        floor = ordered[stop - fewest]
+        stop = int(np.searchsorted(ordered, floor))
+        if stop - isolated >= fewest:
+            floors.append(floor)
+    if _FEWEST_PEERS <= isolated < len(ordered):
+        floors.append(1)
+    return np.searchsorted(floors[::-1], degrees, side="right")

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from graphad_neo4j.arrays import Array, Bools, Floats, Ints
-from graphad_neo4j.detectors.done.backend import Backend, DeviceMatrix
+from graphad_neo4j.detectors.done.backend import Backend, SparseMatrix
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.feature_parts import Matrix
 
@@ -35,10 +35,6 @@ def link_matrix(graph: Graph, use_weights: bool) -> csr_array:
 def inverse(values: Array) -> Floats:
     """1 / x, and 0 for 0."""
     return np.divide(1, values, out=np.zeros(values.shape), where=values > 0)
-
-
-def _multiply(backend: Backend, matrix: DeviceMatrix, dense: Tensor, out: Tensor) -> None:
-    backend.each(lambda rows: matrix.multiply(rows, dense, out[rows]), len(out))
 
 
 class Rows(ABC):
@@ -68,8 +64,9 @@ class Links(Rows):
 
     def __init__(self, links: csr_array, known: Bools, backend: Backend) -> None:
         self.backend, self.shape = backend, links.shape
-        self.matrix = backend.matrix(links)
-        self.per_degree = backend.tensor(inverse(links.sum(axis=1)))
+        self.matrix = SparseMatrix(links, backend)
+        degree = links.sum(axis=1)
+        self.degree, self.per_degree = backend.tensor(degree), backend.tensor(inverse(degree))
         mask = known.astype(np.float32)
         self._set_scales(links @ mask, links.power(2) @ mask)
 
@@ -80,14 +77,14 @@ class Links(Rows):
 
     def neighbour_mean(self, per_node: Tensor) -> Tensor:
         out = self.backend.zeros(*per_node.shape)
-        _multiply(self.backend, self.matrix, per_node, out)
+        self.matrix.times(per_node, out)
         return out.mul_(self.per_degree[:, None])
 
     def times(self, table: Tensor, out: Tensor) -> None:
-        _multiply(self.backend, self.matrix, table, out)
+        self.matrix.times(table, out)
 
     def transposed_times(self, per_node: Tensor, out: Tensor) -> None:
-        _multiply(self.backend, self.matrix, per_node, out)
+        self.matrix.times(per_node, out)
 
 
 class Walk(Links):
@@ -108,7 +105,7 @@ class Walk(Links):
     def transposed_times(self, per_node: Tensor, out: Tensor) -> None:
         torch.mul(per_node, WALK[-1], out=out)
         for share in WALK[-2::-1]:
-            _multiply(self.backend, self.matrix, out * self.per_degree[:, None], out)
+            self.matrix.times(out * self.per_degree[:, None], out)
             out.add_(per_node, alpha=share)
 
     def _row_squares(self, links: csr_array, known: Bools) -> Floats:
@@ -143,19 +140,19 @@ class Attributes(Rows):
         features: Matrix,
         kinds: Ints,
         means: Floats,
-        unit: float,
+        variety: float,
         reach: float,
         backend: Backend,
     ) -> None:
         self.backend, self.shape = backend, (features.shape[0], features.shape[1])
-        squares = centred_squares(features, kinds, means)
+        squares, unit = centred_squares(features, kinds, means), max(variety, 1)
         self.squares = backend.tensor(squares / unit**2)
         self.target = backend.tensor(np.full(len(kinds), 1 / unit))
         self.read = backend.tensor(reach / np.maximum(np.sqrt(squares), reach) / unit)
         self._dense: Tensor | None = None
         if isinstance(features, csr_array):
-            self._sparse = backend.matrix(features), backend.matrix(features.T.tocsr())
-            self._kinds = torch.from_numpy(kinds.astype(np.int64)).to(backend.device)
+            self._sparse = [SparseMatrix(rows, backend) for rows in (features, features.T.tocsr())]
+            self._kinds = backend.tensor(kinds, np.int64)
             self._means = backend.tensor(means)
         else:
             self._dense = backend.tensor(features - means[kinds])
@@ -165,7 +162,7 @@ class Attributes(Rows):
         if dense is not None:
             backend.each(lambda rows: torch.mm(dense[rows], table, out=out[rows]), len(out))
             return
-        _multiply(backend, self._sparse[0], table, out)
+        self._sparse[0].times(table, out)
         offsets = self._means @ table
         backend.each(lambda rows: out[rows].sub_(offsets[self._kinds[rows]]), len(out))
 
@@ -174,7 +171,7 @@ class Attributes(Rows):
         if dense is not None:
             out.copy_(backend.total(lambda rows: [dense[rows].T @ per_node[rows]], len(dense))[0])
             return
-        _multiply(backend, self._sparse[1], per_node, out)
+        self._sparse[1].times(per_node, out)
         sums = backend.zeros(len(self._means), out.shape[1]).index_add_(0, self._kinds, per_node)
         out.sub_(self._means.T @ sums)
 

@@ -15,9 +15,9 @@ _FEWEST_ROWS = 64
 
 def resident(options: Done, nodes: int, links: int, columns: int, values: int) -> int:
     """Bytes held throughout training. `links` counts both directions; `values` are features'."""
-    # Structure: table 2, its gradient 2, Adam 2. Each side: projection 2, codes 1.
-    per_node = 12 + 4 * (options.structure == "walk")
-    tables = 4 * options.width * (per_node * nodes + 6 * columns)
+    # Structure: two layers, a gradient and Adam's two. Each side: two products and the codes.
+    per_node = 11 + (options.structure == "walk")
+    tables = 4 * options.width * (per_node * nodes + 5 * columns)
     return tables + 200 * nodes + 20 * links + 16 * values
 
 

@@ -35,9 +35,9 @@ class Done(Detector):
 
     epochs: int = Field(default=30, ge=1, description="The most passes over the graph.")
     tolerance: float = Field(
-        default=0.005,
+        default=0.01,
         ge=0,
-        description="Stop once the loss changes by less than this share an epoch; 0 never stops.",
+        description="Stop once an epoch adds less than this share to the fall of the loss; 0 never.",
     )
     width: int = Field(
         default=32, ge=2, le=2048, description="Size of each code; the embedding has twice as many."
@@ -50,7 +50,7 @@ class Done(Detector):
         default="adjacency", description="Describe a node by its links, or by a restarting walk."
     )
     edge_weights: bool = Field(default=True, description="Let heavier relationships count more.")
-    structure_proximity: float = _loss_weight(1, "rebuilding a node's links")
+    structure_proximity: float = _loss_weight(5, "rebuilding a node's links")
     structure_homophily: float = _loss_weight(1, "neighbours having like structure codes")
     attribute_proximity: float = _loss_weight(1, "rebuilding a node's features")
     attribute_homophily: float = _loss_weight(1, "neighbours having like attribute codes")

@@ -44,49 +44,55 @@ def through_activation(gradient: Tensor, output: Tensor) -> Tensor:
 class Autoencoder:
     """Rebuilds row x as W·z. The error needs no rebuilt row: ‖x‖² − 2 (x·W)·z + zᵀ(WᵀW)z.
 
-    `table` has a row per input column: the first layer's weights, then the last layer's, W. One
-    product of the inputs with it therefore serves both ends.
+    The `first` layer's weights, and the `last` layer's, W, have a row per column of the input.
     """
 
-    def __init__(self, rows: Rows, table: Tensor, encoder: Layers, decoder: Layers) -> None:
-        self.rows, self.table, self.encoder, self.decoder = rows, table, encoder, decoder
-        self.width = table.shape[1] // 2
-        self.first, self.last = table[:, : self.width], table[:, self.width :]
-        self.projected = rows.backend.zeros(rows.shape[0], 2 * self.width)
-        self.codes = rows.backend.zeros(rows.shape[0], self.width)
+    def __init__(
+        self, rows: Rows, first: Tensor, encoder: Layers, decoder: Layers, last: Tensor
+    ) -> None:
+        self.rows, self.first, self.last = rows, first, last
+        self.encoder, self.decoder = encoder, decoder
+        self.hidden, self.matched, self.codes = (
+            rows.backend.zeros(rows.shape[0], first.shape[1]) for _ in range(3)
+        )
+        self.code_squares = rows.backend.zeros(rows.shape[0])
+
+    @property
+    def inner_weights(self) -> list[Tensor]:
+        return [*self.encoder.weights, *self.decoder.weights]
 
     def encode(self) -> None:
-        """Bring `projected`, `codes` and `gram` up to date with the weights."""
+        """Bring the codes, x·W (`matched`) and WᵀW (`gram`) up to date with the weights."""
         backend, last = self.rows.backend, self.last
-        self.rows.times(self.table, self.projected)
+        self.rows.times(self.first, self.hidden)
+        self.rows.times(last, self.matched)
         (self.gram,) = backend.total(lambda rows: [last[rows].T @ last[rows]], len(last))
 
         def encode_block(rows: slice) -> None:
-            hidden = self.projected[rows, : self.width]
-            leaky_relu_(hidden.mul_(self.rows.read[rows, None]), SLOPE)
-            self.codes[rows] = self.encoder.forward(hidden)[-1]
+            hidden = leaky_relu_(self.hidden[rows].mul_(self.rows.read[rows, None]), SLOPE)
+            self.codes[rows] = codes = self.encoder.forward(hidden)[-1]
+            self.code_squares[rows] = row_dots(codes, codes)
 
         backend.each(encode_block, len(self.codes))
 
     def rebuild(self, rows: slice) -> tuple[Tensor, Tensor, list[Tensor]]:
         """Each row's squared error, half its gradient at z, and the decoder's trace up to z."""
         trace = self.decoder.forward(self.codes[rows])
-        matched = self.projected[rows, self.width :] * self.rows.target[rows, None]
-        slope = torch.addmm(matched, trace[-1], self.gram, beta=-1)
+        matched = self.matched[rows].mul_(self.rows.target[rows, None])
+        slope = (trace[-1] @ self.gram).sub_(matched)
         change = torch.sub(slope, matched, out=matched).mul_(trace[-1]).sum(1)
-        return (self.rows.squares[rows] + change).clamp_(min=0), slope, trace
+        return change.add_(self.rows.squares[rows]).clamp_(min=0), slope, trace
 
     def backward(
         self, rows: slice, weight: Tensor, slope: Tensor, trace: list[Tensor], at_codes: Tensor
     ) -> list[Tensor]:
         """Half the gradients of the inner layers, then Σ weight·z zᵀ.
 
-        `at_codes` is half the other terms' gradient. The rows of `projected` are replaced by what
-        the transposed inputs turn into half the first layer's gradient, and into Σ weight·x zᵀ.
+        `at_codes` is half the other terms' gradient. `hidden` and `matched` are overwritten: times
+        the transposed input, they give half the first layer's gradient, and Σ weight·x zᵀ.
         """
-        weight = weight[:, None]
+        weight, hidden, matched = weight[:, None], self.hidden[rows], self.matched[rows]
         gradient, decoder = self.decoder.backward(trace, slope.mul_(weight))
-        hidden, matched = self.projected[rows].split(self.width, dim=1)
         # The codes are kept, so only the layers between the first and the last are run again.
         inner = Layers(self.encoder.weights[:-1]).forward(hidden)
         gradient, encoder = self.encoder.backward([*inner, trace[0]], gradient.add_(at_codes))
@@ -95,6 +101,6 @@ class Autoencoder:
         matched.mul_(self.rows.target[rows, None])
         return [*encoder, *decoder, moments]
 
-    @property
-    def inner_weights(self) -> list[Tensor]:
-        return [*self.encoder.weights, *self.decoder.weights]
+
+def row_dots(left: Tensor, right: Tensor) -> Tensor:
+    return (left * right).sum(1)

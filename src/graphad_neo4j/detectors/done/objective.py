@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from graphad_neo4j.detectors.done.inputs import Links
-from graphad_neo4j.detectors.done.network import Autoencoder, Layers
+from graphad_neo4j.detectors.done.network import Autoencoder, Layers, row_dots
 
 STRUCTURE, ATTRIBUTE, COMBINED = range(3)
 # The score that each term belongs to: proximity and homophily twice, then the gap between codes.
@@ -52,13 +52,13 @@ class Objective:
         self.emphasis = self.backend.zeros(3, self.count).add_(1)
 
     def errors(self) -> Tensor:
-        """Per score and node, the weighted sum of its terms. The scores are shares of these."""
+        """Per score and node, the weighted sum of its terms."""
         errors = self.backend.zeros(3, self.count)
         for score, alpha, term in zip(SCORE_OF_TERM, self.alphas, self.terms, strict=True):
             errors[score].add_(term, alpha=alpha)
         return errors
 
-    def evaluate(self, *, gradients: bool) -> list[Tensor]:
+    def evaluate(self) -> list[Tensor]:
         """Update `terms`. Returns what each side's `backward` does, then the adversary's part."""
         for side in self.sides:
             side.encode()
@@ -66,25 +66,26 @@ class Objective:
             self.emphasis[score] * self.links.per_degree * self.alphas[2 * score + 1]
             for score in (STRUCTURE, ATTRIBUTE)
         ]
-        return self.backend.total(lambda rows: self._block(rows, pulls, gradients), self.count)
+        scalars = torch.stack([*pulls, *(side.code_squares for side in self.sides)], dim=1)
+        return self.backend.total(lambda rows: self._block(rows, pulls, scalars), self.count)
 
-    def _block(self, rows: slice, pulls: list[Tensor], gradients: bool) -> list[Tensor]:
-        # A node without links has no structure code to agree with.
+    def _block(self, rows: slice, pulls: list[Tensor], scalars: Tensor) -> list[Tensor]:
+        # A node without links has no structure to rebuild, or to agree with.
         linked = self.links.squares[rows]
         gap = self.sides[STRUCTURE].codes[rows] - self.sides[ATTRIBUTE].codes[rows]
-        self.terms[4, rows] = torch.linalg.vector_norm(gap, dim=1).square_() * linked
+        self.terms[4, rows] = row_dots(gap, gap) * linked
         agreement = self.alphas[4] * self.emphasis[COMBINED, rows] * linked
+        neighbour_sums = self.links.matrix[rows].times(scalars)
         totals, verdicts = [], []
         for score, side in enumerate(self.sides):
             error, slope, trace = side.rebuild(rows)
-            squares, force = self.links.matrix.code_gaps(rows, side.codes, pulls[score])
             weight = self.alphas[2 * score] * self.emphasis[score, rows]
             if score == STRUCTURE:
                 error, weight = error * linked, weight * linked
             self.terms[2 * score, rows] = error
-            self.terms[2 * score + 1, rows] = squares * self.links.per_degree[rows]
-            if not gradients:
-                continue
+            self.terms[2 * score + 1, rows], force = self._homophily(
+                rows, side, pulls[score], neighbour_sums[:, score], neighbour_sums[:, 2 + score]
+            )
             if self.discriminator is None:
                 force.addcmul_(gap, agreement[:, None], value=1 if score == STRUCTURE else -1)
             else:
@@ -93,3 +94,15 @@ class Objective:
                 verdicts.append(verdict)
             totals += side.backward(rows, weight, slope, trace, force)
         return totals + [first + second for first, second in zip(*verdicts, strict=True)]
+
+    def _homophily(
+        self, rows: slice, side: Autoencoder, pull: Tensor, near_pull: Tensor, near_squares: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The mean of ‖hᵢ − hⱼ‖² over neighbours j, and half the gradient of all such terms at hᵢ,
+        Σⱼ aᵢⱼ (pullᵢ + pullⱼ)(hᵢ − hⱼ). Both are expanded into sums over neighbours."""
+        block, own = self.links.matrix[rows], side.codes[rows]
+        degree, near = self.links.degree[rows], block.times(side.codes)
+        squares = degree * side.code_squares[rows] + near_squares - 2 * row_dots(own, near)
+        force = own * (pull[rows] * degree + near_pull)[:, None]
+        force.addcmul_(near, pull[rows, None], value=-1).sub_(block.times(side.codes, pull))
+        return squares.mul_(self.links.per_degree[rows]).clamp_(min=0), force

@@ -13,6 +13,7 @@ from graphad_neo4j import progress
 from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.done import identity, inputs, memory, start
 from graphad_neo4j.detectors.done.backend import Backend, open_backend
+from graphad_neo4j.detectors.done.calibration import calibrated
 from graphad_neo4j.detectors.done.network import Autoencoder, Layers
 from graphad_neo4j.detectors.done.objective import Objective
 from graphad_neo4j.detectors.done.scores import scored
@@ -33,7 +34,8 @@ _SIDES = ("structure", "attribute")
 _FEWEST_KNOWN = 0.5
 _CACHED_VALUES = 2**17
 _DEVICE_ROWS = 2**22
-_REACH = 0.95
+# The encoder reads a row in full up to this quantile of length, and at least up to this length.
+_REACH, _LEAST_REACH = 0.95, 2.5
 
 
 def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
@@ -55,8 +57,10 @@ def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, 
         else:
             rows = _known_rows(graph, learned, notes)
         with progress.step("Scoring with DONE"):
-            errors, embedding = _measure(options, graph, encoded, links, backend, learned, rows)
-            result = scored(graph, encoded, links, errors, embedding, rows >= 0, options.top_k)
+            terms, embedding = _measure(options, graph, encoded, links, backend, learned, rows)
+            terms[np.array(options.loss_weights) == 0] = 0
+            judged = calibrated(graph, terms, rows < 0, learned.facts["variety"])
+            result = scored(graph, encoded, links, judged, embedding, options.top_k)
     result.notes = notes
     return learned, result
 
@@ -92,7 +96,8 @@ def _learn(
     losses = train(objective, options.epochs, options.tolerance)
     arrays = identity.pack_ids(graph.ids) | {"means": means}
     for name, side in zip(_SIDES, objective.sides, strict=True):
-        arrays[f"{name}.table"] = side.table.cpu().numpy()
+        arrays[f"{name}.first"] = side.first.cpu().numpy()
+        arrays[f"{name}.last"] = side.last.cpu().numpy()
         for layer, weights in enumerate(side.inner_weights):
             arrays[f"{name}.layer{layer}"] = weights.cpu().numpy()
     facts |= {"format": DONE_FORMAT, "encoding": encoded.record, "losses": losses}
@@ -106,17 +111,16 @@ def starting_objective(
     features, kinds = encoded.matrix, graph.labels.codes
     means = inputs.kind_means(features, kinds)
     lengths = np.sqrt(inputs.centred_squares(features, kinds, means))
-    lengths = lengths[lengths > 1e-3]
-    reach = float(np.quantile(lengths, _REACH, method="lower")) if len(lengths) else 1.0
-    unit = float(np.sqrt(np.mean(np.minimum(lengths, reach) ** 2))) if len(lengths) else 1.0
-    attributes = inputs.Attributes(features, kinds, means, unit, reach, backend)
+    reach = max(float(np.quantile(lengths, _REACH, method="lower")), _LEAST_REACH)
+    variety = float(np.sqrt(np.mean(np.minimum(lengths, reach, dtype=np.float64) ** 2)))
+    attributes = inputs.Attributes(features, kinds, means, variety, reach, backend)
     structure = _structure(options)(links, np.ones(graph.node_count, bool), backend)
     random = np.random.default_rng(options.seed)
     sides = start.starting_sides(structure, attributes, options.width, options.depth, random)
     objective = Objective(structure, sides, options.loss_weights)
     if options.adversarial:
         objective.discriminator = start.starting_discriminator(backend, options.width, random)
-    facts = {"labels": graph.labels.categories.tolist(), "unit": unit, "reach": reach}
+    facts = {"labels": graph.labels.categories.tolist(), "variety": variety, "reach": reach}
     return objective, facts, means
 
 
@@ -147,7 +151,7 @@ def _measure(
     learned: Learned,
     rows: Ints,
 ) -> tuple[Floats, Floats]:
-    """Each node's three errors and its embedding, from what was learned and nothing else."""
+    """Each node's five terms and its embedding, from what was learned and nothing else."""
     facts, arrays, kinds = learned.facts, learned.arrays, graph.labels.codes
     means = inputs.kind_means(encoded.matrix, kinds)
     for code, label in enumerate(graph.labels.categories):
@@ -155,25 +159,28 @@ def _measure(
             means[code] = arrays["means"][facts["labels"].index(label)]
     structure = _structure(options)(links, rows >= 0, backend)
     attributes = inputs.Attributes(
-        encoded.matrix, kinds, means, facts["unit"], facts["reach"], backend
+        encoded.matrix, kinds, means, facts["variety"], facts["reach"], backend
     )
-    per_node = arrays["structure.table"][rows]
-    per_node[rows < 0] = 0
 
-    def restored(name: str, read: inputs.Rows, table: Array) -> Autoencoder:
+    def restored(name: str, read: inputs.Rows, chosen: Ints) -> Autoencoder:
+        first, last = (
+            backend.tensor(_taken(arrays[f"{name}.{end}"], chosen)) for end in ("first", "last")
+        )
         inner = options.depth - 1
         layers = [backend.tensor(arrays[f"{name}.layer{layer}"]) for layer in range(2 * inner)]
-        return Autoencoder(
-            read, backend.tensor(table), Layers(layers[:inner]), Layers(layers[inner:])
-        )
+        return Autoencoder(read, first, Layers(layers[:inner]), Layers(layers[inner:]), last)
 
     sides = (
-        restored("structure", structure, per_node),
-        restored("attribute", attributes, arrays["attribute.table"]),
+        restored("structure", structure, rows),
+        restored("attribute", attributes, np.arange(attributes.shape[1])),
     )
     objective = Objective(structure, sides, options.loss_weights)
-    objective.evaluate(gradients=False)
-    global TERMS
-    TERMS = objective.terms.numpy()
-    embedding = np.hstack([side.codes.cpu().numpy() for side in sides])
-    return objective.errors().cpu().numpy(), embedding
+    objective.evaluate()
+    return objective.terms.cpu().numpy(), np.hstack([side.codes.cpu().numpy() for side in sides])
+
+
+def _taken(table: Array, rows: Ints) -> Array:
+    """These rows of the table, and zeros for −1."""
+    if np.array_equal(rows, np.arange(len(table))):
+        return table
+    return np.where(rows[:, None] >= 0, table[rows], np.float32(0))

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from graphad_neo4j.arrays import Array, Bools, Floats, Ints
-from graphad_neo4j.detectors.done.calibration import calibrated
+from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.detectors.done.calibration import Judged
 from graphad_neo4j.detectors.done.inputs import inverse, kind_means
-from graphad_neo4j.detectors.done.kernels import largest_columns
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.encoding import Encoded, dense
-from graphad_neo4j.kernels import in_threads
+from graphad_neo4j.kernels import in_threads, kernel
 from graphad_neo4j.result import Result
 
 KINDS = ("structural", "attribute", "combined")
@@ -26,12 +25,10 @@ def scored(
     graph: Graph,
     encoded: Encoded,
     links: csr_array,
-    errors: Floats,
+    judged: Judged,
     embedding: Floats,
-    known: Bools,
     top_k: int,
 ) -> Result:
-    judged = calibrated(errors, graph.labels.codes, known, graph.undirected.degrees)
     columns: dict[str, Any] = {
         "done_score": judged.score,
         "done_structure": judged.shares[0],
@@ -79,7 +76,7 @@ def _contributing_features(graph: Graph, encoded: Encoded, links: csr_array) -> 
             gaps = dense(gaps) - means[own_kinds] * (totals[:, None] == 0)
         squares = csr_array(csr_array(gaps * gaps) @ by_subject)
         starts, columns = squares.indptr.astype(np.int64), squares.indices.astype(np.int32)
-        return largest_columns(starts, columns, squares.data, _FEATURES_NAMED)
+        return _largest_columns(starts, columns, squares.data, _FEATURES_NAMED)
 
     best = np.concatenate(in_threads(largest, range(0, count, size)))
     # Nodes with the same answer share one list.
@@ -87,3 +84,19 @@ def _contributing_features(graph: Graph, encoded: Encoded, links: csr_array) -> 
     names, distinct = subjects.tolist(), best[~answers.duplicated()].tolist()
     lists = ([names[subject] for subject in row if subject >= 0] for row in distinct)
     return np.fromiter(lists, object, len(distinct))[answers.to_numpy()]
+
+
+@kernel
+def _largest_columns(starts: Ints, columns: Ints, values: Floats, count: int) -> Ints:
+    """Each row's columns with the largest positive values, in order, then −1."""
+    best = np.full((len(starts) - 1, count), -1, np.int32)
+    for row in range(len(starts) - 1):
+        for place in range(count):
+            largest, found = 0.0, -1
+            for entry in range(starts[row], starts[row + 1]):
+                if values[entry] > largest:
+                    largest, found = values[entry], entry
+            if found >= 0:
+                best[row, place] = columns[found]
+                values[found] = 0
+    return best

@@ -16,35 +16,35 @@ from graphad_neo4j.detectors.done.network import SLOPE, Autoencoder, Layers
 from graphad_neo4j.detectors.done.objective import Discriminator
 
 _POWER_STEPS = 4
-_SMOOTHING_STEPS = 1
-_POSITION_STEPS = 8
-_POSITION_SHARE = 0.3
+# Components are sought mostly in what neighbours share, as the rest is more often noise.
+_SHARED_PART = 0.8
+_POSITION_STEPS = 10
+_POSITION_SHARE = 0.5
 _DISCRIMINATOR_WIDTH = 16
-_GRAPH_PCA = 0
 
 
 def starting_sides(
     links: Links, attributes: Rows, width: int, depth: int, random: np.random.Generator
 ) -> tuple[Autoencoder, Autoencoder]:
     backend, half = links.backend, (width + 1) // 2
-    directions = _principal_directions(attributes, half, random, links)
+    directions = _principal_directions(attributes, links, half, random)
     components = backend.zeros(links.shape[0], half)
     attributes.times(directions, components)
     components *= attributes.read[:, None]
-    size = float(components.square().sum(1).mean().sqrt()) or 1.0
-    directions, components = directions / size, components.div_(size)
-    for _ in range(_SMOOTHING_STEPS):
-        components = links.neighbour_mean(components)
-    components.add_(_positions(links, half, random), alpha=_POSITION_SHARE)
+    # The codes are as long as the rows, however little of them the components hold.
+    whole = (attributes.squares * (attributes.read / attributes.target).square()).sum()
+    stretch = float((whole / components.square().sum()).sqrt().nan_to_num(1, 1))
+    surroundings = links.neighbour_mean(components).mul_(stretch)
+    surroundings.add_(_positions(links, half, random), alpha=_POSITION_SHARE)
 
-    def side(rows: Rows, first: Tensor) -> Autoencoder:
+    def side(rows: Rows, start: Tensor) -> Autoencoder:
         # Units come in pairs, x and −x, from which the next layer recovers x despite the ReLU.
-        table = backend.zeros(len(first), 2 * width)
-        table[:, :half], table[:, half:width] = first, -first[:, : width - half]
+        first, last = (backend.zeros(len(start), width) for _ in range(2))
+        first[:, :half], first[:, half:] = start, -start[:, : width - half]
         encoder, decoder = ([_passing(backend, width) for _ in range(depth - 1)] for _ in range(2))
-        return Autoencoder(rows, table, Layers(encoder), Layers(decoder))
+        return Autoencoder(rows, first, Layers(encoder), Layers(decoder), last)
 
-    return side(links, components), side(attributes, directions)
+    return side(links, surroundings), side(attributes, directions * stretch)
 
 
 def starting_discriminator(
@@ -62,7 +62,7 @@ def _passing(backend: Backend, width: int) -> Tensor:
 
 
 def _principal_directions(
-    rows: Rows, count: int, random: np.random.Generator, links: Links
+    rows: Rows, links: Links, count: int, random: np.random.Generator
 ) -> Tensor:
     """By subspace iteration, and mixed at random so that every unit has a part in them."""
     backend, (nodes, columns) = rows.backend, rows.shape
@@ -72,8 +72,7 @@ def _principal_directions(
     for _ in range(_POWER_STEPS if columns > count else 0):
         rows.times(torch.linalg.qr(directions).Q.contiguous(), components)
         components.mul_(rows.read[:, None])
-        if _GRAPH_PCA:
-            components.lerp_(links.neighbour_mean(components), _GRAPH_PCA)
+        components.lerp_(links.neighbour_mean(components), _SHARED_PART)
         rows.transposed_times(components.mul_(rows.read[:, None]), directions)
     mixing = backend.tensor(np.linalg.qr(random.normal(size=(count, rank))).Q.T)
     mixed: Tensor = torch.linalg.qr(directions).Q @ mixing

@@ -11,10 +11,12 @@ from graphad_neo4j import progress
 from graphad_neo4j.detectors.done.network import Autoencoder
 from graphad_neo4j.detectors.done.objective import Objective
 
-_INNER_RATE = 0.01
-_TABLE_RATES = (0.003, 0.01)
+_INNER_RATE = 0.0005
+# For the structure's and the attributes' first layer, in units of its weights' size.
+_FIRST_RATES = (0.05, 0.02)
 _MOMENTUM, _SCALE_MEMORY = 0.8, 0.99
-RIDGE = 0.01
+# The penalty on the last layer. Without it, codes could meet homophily just by shrinking.
+RIDGE = 1.0
 _PATIENCE = 3
 
 
@@ -37,49 +39,51 @@ class Adam:
 class SideTrainer:
     """Adam for all layers but the last, which is linear and so is solved for exactly."""
 
-    def __init__(self, side: Autoencoder, table_rate: float) -> None:
+    def __init__(self, side: Autoencoder, first_rate: float) -> None:
         self.side = side
-        self.first = Adam(side.first, table_rate)
+        size = float(torch.linalg.vector_norm(side.first)) / math.sqrt(side.first.numel())
+        self.first = Adam(side.first, first_rate * size)
         self.inner = [Adam(weights, _INNER_RATE) for weights in side.inner_weights]
-        self.back = side.rows.backend.zeros(*side.table.shape)
+        self.sums = side.rows.backend.zeros(*side.first.shape)
 
-    def update(self, totals: list[Tensor], step: int | None) -> None:
-        """From what `Autoencoder.backward` left. Without a step, only the last layer moves."""
-        side, (*gradients, moments) = self.side, totals
-        side.rows.transposed_times(side.projected, self.back)
-        identity = torch.eye(side.width, dtype=torch.float64, device=moments.device)
-        ridge = RIDGE * len(side.codes) / side.width * identity
-        solution = torch.linalg.inv(moments.double() + ridge).float()
+    def solve_last(self, moments: Tensor) -> None:
+        side, width = self.side, len(moments)
+        moments.diagonal().add_(RIDGE * len(side.codes) / width)
+        solution = torch.linalg.inv(moments.double()).float()
+        side.rows.transposed_times(side.matched, self.sums)
+        side.rows.backend.each(
+            lambda rows: torch.mm(self.sums[rows], solution, out=side.last[rows]), len(self.sums)
+        )
 
-        def update_block(rows: slice) -> None:
-            gradient, products = self.back[rows].split(side.width, dim=1)
-            torch.mm(products, solution, out=side.last[rows])
-            if step:
-                self.first.update(gradient, step, rows)
-
-        side.rows.backend.each(update_block, len(self.back))
-        if step:
-            for adam, gradient in zip(self.inner, gradients, strict=True):
-                adam.update(gradient, step)
+    def descend(self, gradients: list[Tensor], step: int) -> None:
+        side = self.side
+        side.rows.transposed_times(side.hidden, self.sums)
+        side.rows.backend.each(
+            lambda rows: self.first.update(self.sums[rows], step, rows), len(self.sums)
+        )
+        for adam, gradient in zip(self.inner, gradients, strict=True):
+            adam.update(gradient, step)
 
 
 class Trainer:
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
         self.sides = [
-            SideTrainer(*pair) for pair in zip(objective.sides, _TABLE_RATES, strict=True)
+            SideTrainer(*pair) for pair in zip(objective.sides, _FIRST_RATES, strict=True)
         ]
         adversary = objective.discriminator.weights if objective.discriminator else []
         self.adversary = [Adam(weights, _INNER_RATE) for weights in adversary]
 
     def epoch(self, step: int | None) -> float:
-        """One pass over the graph; returns the mean loss. See `SideTrainer.update` for `step`."""
+        """One pass over the graph; returns the mean loss. Without a step, only last layers move."""
         objective = self.objective
-        totals = objective.evaluate(gradients=True)
+        totals = objective.evaluate()
         for side in self.sides:
-            own = len(side.inner) + 1
-            side.update(totals[:own], step)
-            totals = totals[own:]
+            inner = len(side.inner)
+            side.solve_last(totals[inner])
+            if step:
+                side.descend(totals[:inner], step)
+            totals = totals[inner + 1 :]
         if step:
             for adam, gradient in zip(self.adversary, totals, strict=True):
                 adam.update(gradient, step)
@@ -98,15 +102,15 @@ def emphasis(errors: Tensor) -> Tensor:
 
 
 def train(objective: Objective, epochs: int, tolerance: float) -> list[float]:
-    """The loss at each epoch, until it has stopped falling by `tolerance` of itself an epoch."""
+    """The loss at each epoch, until an epoch changes it by less than `tolerance` of its whole fall."""
     trainer, losses = Trainer(objective), []
     with progress.step("Training DONE", epochs) as advance:
         trainer.epoch(None)
         for step in range(1, epochs + 1):
             losses.append(trainer.epoch(step))
             advance(1)
-            recent = losses[-_PATIENCE - 1 :]
-            if step > _PATIENCE and max(recent) - min(recent) < tolerance * _PATIENCE * recent[-1]:
+            recent, fall = losses[-_PATIENCE - 1 :], losses[0] - min(losses)
+            if step > _PATIENCE and max(recent) - min(recent) < tolerance * _PATIENCE * fall:
                 advance(epochs - step)
                 break
         trainer.epoch(None)

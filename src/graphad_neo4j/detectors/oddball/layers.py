@@ -48,9 +48,12 @@ class Layer:
         self.egonets = measure(self.adjacency)
         self.has_weights = graph.weighted
         weights = self.adjacency.weights
-        self.weighted = self.memory.decides(
-            "weighted", lambda: self.has_weights and len(weights) and np.ptp(weights) > 0
-        ) and self.has_weights
+        self.weighted = (
+            self.memory.decides(
+                "weighted", lambda: self.has_weights and len(weights) and np.ptp(weights) > 0
+            )
+            and self.has_weights
+        )
         self.unit = float(self.memory.recall("unit", self._typical)[0]) if self.weighted else 1.0
         self.two_sided = self.memory.decides("two-sided", self._is_two_sided)
 

@@ -43,7 +43,9 @@ class Peers:
             usual[beyond] += np.clip(slope, *slopes) * (self.size[beyond] - x[end])
         return usual
 
-    def surprise(self, name: str, deviation: Floats, least_scale: float, *, rings: bool = False) -> Floats:
+    def surprise(
+        self, name: str, deviation: Floats, least_scale: float, *, rings: bool = False
+    ) -> Floats:
         """−log10 of the share of peers expected to deviate as far.
 
         However alike the peers are, a tail never falls faster than exp(−deviation / least_scale).

@@ -80,7 +80,9 @@ class Tally:
         self._observed[ordinary] = self._expected[ordinary] = np.nan
         published = (self.columns.pop("out_of_line") + 1 - 1 / self.columns["oddball_lof"]) / 2
         law, pattern, layer = (
-            pd.array([*(cause[part] for cause in self._causes), None], dtype="str").take(self._cause)
+            pd.array([*(cause[part] for cause in self._causes), None], dtype="str").take(
+                self._cause
+            )
             for part in range(3)
         )
         ids, egonets = pd.Series(self.graph.ids).convert_dtypes().array, self.egonets
