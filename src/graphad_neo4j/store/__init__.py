@@ -1,0 +1,1 @@
+"""Everything that speaks Cypher: reading projections, writing results, and templates."""

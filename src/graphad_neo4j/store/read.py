@@ -1,0 +1,116 @@
+"""From a projection to a `Graph`: check it, weigh it, read it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from graphad_neo4j import memory
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.graph.assembly import RawEdges, assemble
+from graphad_neo4j.graph.model import Origin
+from graphad_neo4j.store.catalog import Catalog
+from graphad_neo4j.store.connection import Connection
+from graphad_neo4j.store.cypher import name
+from graphad_neo4j.store.identity import Naming
+from graphad_neo4j.store.neighbourhood import neighbourhood
+from graphad_neo4j.store.projection import Projection
+from graphad_neo4j.store.provenance import Provenance
+from graphad_neo4j.store.read_edges import PatternReader
+from graphad_neo4j.store.read_nodes import NodeReader
+from graphad_neo4j.store.read_query import QueryReader
+from graphad_neo4j.store.transfers import with_transfer_types
+from graphad_neo4j.wording import listed
+
+MemoryNeeded: TypeAlias = Callable[[int, int, int], int]
+"""Bytes for a job on so many nodes, relationships and feature columns."""
+
+_BYTES_PER_NODE, _BYTES_PER_VALUE, _BYTES_PER_EDGE = 300, 40, 110
+
+
+def read_graph(
+    connection: Connection, projection: Projection, job: MemoryNeeded | None = None
+) -> Graph:
+    catalog = Catalog(connection)
+    catalog.check_labels(
+        filter(None, [*projection.labels, *projection.shared, projection.transfer])
+    )
+    projection = with_transfer_types(catalog, projection)
+    node_reader = NodeReader(catalog, projection)
+    edge_reader: PatternReader | QueryReader
+    if projection.cypher:
+        edge_reader = QueryReader(catalog, projection)
+    else:
+        transfer = node_reader.kind(projection.transfer) if projection.transfer else None
+        edge_reader = PatternReader(catalog, projection, transfer)
+
+    if projection.around:
+        assert isinstance(edge_reader, PatternReader)
+        members = neighbourhood(node_reader, edge_reader)
+        edges = edge_reader.read(among=members)
+        nodes, origin, naming = node_reader.read(members)
+    else:
+        _refuse_if_too_large(node_reader, edge_reader, job)
+        edges = edge_reader.read()
+        ends = None if projection.labels else np.union1d(edges["source"], edges["target"])
+        nodes, origin, naming = node_reader.read(ends)
+
+    provenance = Provenance(
+        database=connection.database,
+        projection=projection,
+        naming=naming,
+        types=edge_reader.types,
+        dated=edge_reader.dated,
+        query=edge_reader.query,
+    )
+    kept = _between(edges, pd.Index(origin["neo4j_id"]))
+    notes = [*edge_reader.notes, *_keyless_note(naming)]
+    if len(kept.source) == 0:
+        notes.append("No relationship of the projection joins two of its nodes.")
+    return assemble(
+        nodes, kept, projection, notes, Origin(provenance.model_dump(mode="json"), origin)
+    )
+
+
+def _refuse_if_too_large(
+    nodes: NodeReader, edges: PatternReader | QueryReader, job: MemoryNeeded | None
+) -> None:
+    catalog, labels = nodes.catalog, nodes.projection.labels
+    all_nodes = sum(catalog.count(f"(:{name(label)})") for label in labels) or catalog.count("()")
+
+    def needs(edge_count: int) -> tuple[int, int, int]:
+        node_count = all_nodes if labels else min(all_nodes, 2 * edge_count)
+        size = (_BYTES_PER_NODE + _BYTES_PER_VALUE * nodes.width) * node_count
+        size += _BYTES_PER_EDGE * edge_count
+        size += job(node_count, edge_count, nodes.width) if job else 0
+        return size, node_count, edge_count
+
+    # Only when the quick bound does not fit is an exact count worth its scan.
+    if needs(edges.rough_count())[0] > memory.available():
+        memory.require(*needs(edges.exact_count()))
+
+
+def _between(edges: pd.DataFrame, nodes: pd.Index[int]) -> RawEdges:
+    """The edges with both ends among the nodes. Others may have come or gone meanwhile."""
+    raw = RawEdges(
+        source=nodes.get_indexer(pd.Index(edges["source"])),
+        target=nodes.get_indexer(pd.Index(edges["target"])),
+        ids=edges["via"].to_numpy(),
+        types=pd.Categorical(edges["type"]),
+        weight=edges.get("weight"),
+        time=edges.get("time"),
+    )
+    inside = (raw.source >= 0) & (raw.target >= 0)
+    return raw if inside.all() else raw.take(np.flatnonzero(inside))
+
+
+def _keyless_note(naming: Naming) -> list[str]:
+    if keyless := [kind.label or "unlabelled" for kind in naming.kinds if kind.key is None]:
+        return [
+            f"{listed(keyless)} nodes have no uniqueness constraint, so they go by Neo4j's "
+            "internal ids. Name a key with --key (key=) for ids that last."
+        ]
+    return []
