@@ -3,23 +3,60 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from graphad_neo4j.errors import GraphadError, InputError
+from graphad_neo4j.errors import (
+    ConflictError,
+    DatabaseError,
+    GraphadError,
+    InputError,
+    TooLargeError,
+)
 
 if TYPE_CHECKING:
+    from graphad_neo4j.datasets import payment_network
+    from graphad_neo4j.detectors.done import Done
+    from graphad_neo4j.detectors.oddball import OddBall
+    from graphad_neo4j.explanation import Explanation
+    from graphad_neo4j.grammar import Grammar
     from graphad_neo4j.graph import Graph
+    from graphad_neo4j.pipeline import Analysis, analyze, load
     from graphad_neo4j.result import Result
+    from graphad_neo4j.store.database import Database, connect
 
 # Names load on first use, so that `graphad --help` does not wait for pandas or torch.
 _HOMES = {
+    "Analysis": "pipeline",
+    "Database": "store.database",
     "Done": "detectors.done",
+    "Explanation": "explanation",
     "Grammar": "grammar",
     "Graph": "graph",
     "OddBall": "detectors.oddball",
     "Result": "result",
+    "analyze": "pipeline",
+    "connect": "store.database",
+    "load": "pipeline",
     "payment_network": "datasets",
 }
 
-__all__ = ["Graph", "GraphadError", "InputError", "Result"]
+__all__ = [
+    "Analysis",
+    "ConflictError",
+    "Database",
+    "DatabaseError",
+    "Done",
+    "Explanation",
+    "Grammar",
+    "Graph",
+    "GraphadError",
+    "InputError",
+    "OddBall",
+    "Result",
+    "TooLargeError",
+    "analyze",
+    "connect",
+    "load",
+    "payment_network",
+]
 
 
 def __getattr__(name: str) -> Any:

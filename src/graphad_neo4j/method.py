@@ -10,12 +10,13 @@ from typing import Any, ClassVar, Self
 
 from pydantic import PrivateAttr
 
+from graphad_neo4j import memory
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned, read_model, write_model
 from graphad_neo4j.options import Options
-from graphad_neo4j.result import Column, Result
+from graphad_neo4j.result import Column, Result, Suspect
 
 DEFAULT_SEED = 0
 
@@ -32,9 +33,17 @@ class Method(Options):
     def _run(self, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
         """Score `graph` by what was `learned`; with None, learn from `graph` first."""
 
+    @property
+    def result_columns(self) -> tuple[Column, ...]:
+        return self.columns
+
     def memory_needed(self, nodes: int, relationships: int, feature_width: int) -> int:
         """Bytes that fitting takes at its peak, beyond the graph itself."""
         return 200 * nodes + 100 * relationships
+
+    def suits(self, graph: Graph) -> bool:
+        """Whether the graph has what this method needs, so that an analysis runs it unasked."""
+        return True
 
     def fit(self, graph: Graph) -> Self:
         """Learn from `graph` and score it. The scores are in `result_`."""
@@ -83,11 +92,13 @@ class Method(Options):
                 f"Expected a Graph, not {type(graph).__name__}. Make one with db.read(...) "
                 "or Graph.from_pandas(...)."
             )
+        size = graph.node_count, graph.relationship_count
+        memory.require(self.memory_needed(*size, len(graph.features)), *size)
         started = perf_counter()
         learned, result = self._run(graph, learned, **inputs)
         result.method = self.name
         result.parameters = self.model_dump(mode="json")
-        result.columns = result.columns or self.columns
+        result.columns = self.result_columns
         result.notes = list(dict.fromkeys([*graph.notes, *result.notes]))
         result.seconds[self.name] = perf_counter() - started
         return learned, result
@@ -103,10 +114,15 @@ class Finding:
     """One plain sentence about the node, in the user's terms and units."""
     witnesses: list[int] = field(default_factory=list)
     """Positions of the other nodes that make it odd, the most telling first."""
+    suspect: Suspect | None = None
+    """The relationship, group or flow that the node is part of, if that is what was seen."""
 
 
 class Detector(Method):
-    """A method that gives each node a `<name>_score`, and can say why it is high."""
+    """A method that gives each node a `<name>_score`, and can say why it is high.
+
+    Its `<name>_surprise` is −log10 of the chance of so high a score, for the combined score.
+    """
 
     @abstractmethod
     def findings(self, result: Result, nodes: Ints) -> list[Finding]:

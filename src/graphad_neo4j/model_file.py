@@ -24,6 +24,22 @@ class Learned:
     arrays: dict[str, Array] = field(default_factory=dict)
     """Numeric arrays."""
 
+    @staticmethod
+    def joined(parts: dict[str, "Learned"]) -> "Learned":
+        """What several methods learned, by their names."""
+        return Learned(
+            {name: part.facts for name, part in parts.items()},
+            {
+                f"{name}/{key}": array
+                for name, part in parts.items()
+                for key, array in part.arrays.items()
+            },
+        )
+
+    def part(self, name: str) -> "Learned":
+        own = (key for key in self.arrays if key.startswith(f"{name}/"))
+        return Learned(self.facts[name], {key.partition("/")[2]: self.arrays[key] for key in own})
+
 
 def write_model(path: Path, method: str, parameters: dict[str, Any], learned: Learned) -> None:
     header = {

@@ -2,21 +2,50 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from graphad_neo4j.arrays import Ints
 from graphad_neo4j.graph import Graph
+
+if TYPE_CHECKING:
+    from graphad_neo4j.explanation import Explanation
 
 
 @dataclass(frozen=True)
 class Column:
-    """One column of `Result.nodes`. Names that end in `*` stand for a family of columns."""
+    """One column of `Result.nodes`."""
 
     name: str
     description: str
     stored: Literal["always", "on request"] = "always"
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A relationship, group, flow or moment that might become a case."""
+
+    members: Ints
+    """Positions of its nodes, the most telling first."""
+    relationships: Ints
+    """Rows of the relationships that are its evidence."""
+    rarity: float
+    """−log10 of the number of equally odd ones that chance would put in this graph."""
+    pattern: str
+    """A short fixed name for the kind of oddity, such as `round_trip`."""
+    reason: str
+    """One plain sentence, in the user's terms and units."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """Further columns of its row in the method's table."""
+
+
+def ranking_column(columns: Iterable[str]) -> str | None:
+    """The combined score, or else a single method's."""
+    return min((each for each in columns if each.endswith("score")), key=len, default=None)
 
 
 @dataclass(repr=False, eq=False)
@@ -33,6 +62,33 @@ class Result:
     parameters: dict[str, Any] = field(default_factory=dict)
     columns: tuple[Column, ...] = ()
     seconds: dict[str, float] = field(default_factory=dict)
+    suspects: list[Suspect] = field(default_factory=list)
+    """A finder's findings by position, oddest first. They are saved as its table."""
+
+    def top(self, limit: int = 10) -> pd.DataFrame:
+        """The nodes with the highest scores."""
+        from graphad_neo4j.subgraphs import top_nodes
+
+        return top_nodes(self, limit)
+
+    def explain(self, node_id: Hashable) -> Explanation:
+        """Why a node scores as it does, the rule that covers it, and where else that occurs."""
+        from graphad_neo4j.explanation import explain
+
+        return explain(self, node_id)
+
+    def save(self, folder: str | Path, tables_as: Literal["csv", "tsv"] | None = None) -> None:
+        """Write the tables to a folder as Parquet, and also as `tables_as`."""
+        from graphad_neo4j.result_folder import save_result
+
+        save_result(self, Path(folder), tables_as)
+
+    @staticmethod
+    def load(folder: str | Path) -> Result:
+        """Read a folder that `save` or `graphad run --output` wrote."""
+        from graphad_neo4j.result_folder import load_result
+
+        return load_result(Path(folder))
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables: dict[str, pd.DataFrame] = self.__dict__.get("tables", {})

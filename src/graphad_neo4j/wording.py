@@ -1,6 +1,9 @@
 """Numbers and names as they stand in sentences."""
 
+import re
 from collections.abc import Sequence
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def amount(value: float) -> str:
@@ -18,3 +21,14 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def abridged(words: Sequence[object], most: int) -> str:
+    """`a, b, c and 12 more`."""
+    shown = [str(word) for word in words[:most]]
+    return listed([*shown, f"{len(words) - most:,} more"] if len(words) > most else shown)
+
+
+def printable(text: object) -> str:
+    """Users' text with its control characters spelled out, so that none acts on a terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
