@@ -1,6 +1,8 @@
 """Fixtures that give tests a real Neo4j."""
 
+import os
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +22,16 @@ def server_version(request):
 
 @pytest.fixture(scope="session")
 def server(server_version, tmp_path_factory):
-    """A running server that all tests share. Leave it running."""
+    """A running server that all tests share. Leave it running.
+
+    If GRAPHAD_TEST_SERVERS names a folder, the server lives there and outlasts the test run,
+    which spares the next run its start. `graphad local stop --home FOLDER/VERSION` ends it.
+    """
+    if folder := os.environ.get("GRAPHAD_TEST_SERVERS"):
+        kept = LocalServer(Path(folder) / server_version, server_version)
+        kept.start()
+        yield kept
+        return
     shared = LocalServer(tmp_path_factory.mktemp("neo4j") / "shared home", server_version)
     try:
         shared.start()
