@@ -14,6 +14,7 @@ from graphad_neo4j.errors import (
 if TYPE_CHECKING:
     from graphad_neo4j.datasets import payment_network
     from graphad_neo4j.detectors.done import Done
+    from graphad_neo4j.detectors.flows import Flows
     from graphad_neo4j.detectors.oddball import OddBall
     from graphad_neo4j.explanation import Explanation
     from graphad_neo4j.grammar import Grammar
@@ -28,6 +29,7 @@ _HOMES = {
     "Database": "store.database",
     "Done": "detectors.done",
     "Explanation": "explanation",
+    "Flows": "detectors.flows",
     "Grammar": "grammar",
     "Graph": "graph",
     "OddBall": "detectors.oddball",
@@ -45,6 +47,7 @@ __all__ = [
     "DatabaseError",
     "Done",
     "Explanation",
+    "Flows",
     "Grammar",
     "Graph",
     "GraphadError",

@@ -1,12 +1,15 @@
 """The register of methods. A new one needs a line here, and nothing else."""
 
 from graphad_neo4j.detectors.done import Done
+from graphad_neo4j.detectors.flows import Flows
 from graphad_neo4j.detectors.oddball import OddBall
 from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.grammar import Grammar
 from graphad_neo4j.method import Method
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (OddBall, Done, Grammar)}
+METHODS: dict[str, type[Method]] = {
+    method.name: method for method in (OddBall, Done, Grammar, Flows)
+}
 DEFAULT_METHODS = ["oddball", "done", "grammar"]
 
 

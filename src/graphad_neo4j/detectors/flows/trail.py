@@ -1,0 +1,65 @@
+"""A flow while it is being put together, and the joining of those that overlap."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from graphad_neo4j.arrays import Floats, Ints
+
+_FIRM = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    pattern: str
+    payments: Ints
+    """All of its payments, by their numbers in the ledger."""
+    first: Ints
+    """Those with which the money sets out."""
+    last: Ints
+    """Those with which it arrives."""
+    evidence: float
+    """log10 of its likelihood ratio."""
+    attention: float
+    """log10 of the share of the search that went to its start."""
+
+    @property
+    def rarity(self) -> float:
+        return self.evidence + self.attention
+
+
+class Shortlist(NamedTuple):
+    """Which candidates are worth a closer look: all above `sure`, and the best above `least`."""
+
+    sure: float
+    least: float
+    near_misses: int
+
+    def of(self, rarity: Floats) -> Ints:
+        """Their places, best first."""
+        some = np.flatnonzero(rarity > min(self.least, self.sure))
+        order = some[np.argsort(-rarity[some].astype(np.float32), kind="stable")]
+        return order[: int((rarity > self.sure).sum()) + self.near_misses]
+
+
+def joined(trails: list[Trail]) -> list[list[Trail]]:
+    """Groups of trails that share payments, each with its rarest first. No two groups overlap.
+
+    A trail that is not firm by itself gives way to a rarer one, so that chance adds no members.
+    """
+    groups: dict[int, list[Trail]] = {}
+    owner: dict[int, int] = {}
+    for number, trail in enumerate(sorted(trails, key=lambda each: -np.float32(each.rarity))):
+        payments = trail.payments.tolist()
+        met = sorted({owner[each] for each in payments if each in owner})
+        if met and trail.evidence < _FIRM:
+            continue
+        home = met[0] if met else number
+        moved = [trail, *(each for other in met[1:] for each in groups.pop(other))]
+        groups.setdefault(home, []).extend(moved)
+        for each in moved:
+            owner.update(dict.fromkeys(each.payments.tolist(), home))
+    return list(groups.values())
