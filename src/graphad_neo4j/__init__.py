@@ -13,9 +13,11 @@ from graphad_neo4j.errors import (
 
 if TYPE_CHECKING:
     from graphad_neo4j.datasets import payment_network
+    from graphad_neo4j.detectors.changes import Changes
     from graphad_neo4j.detectors.done import Done
     from graphad_neo4j.detectors.flows import Flows
     from graphad_neo4j.detectors.oddball import OddBall
+    from graphad_neo4j.detectors.snapshots import Snapshots
     from graphad_neo4j.explanation import Explanation
     from graphad_neo4j.grammar import Grammar
     from graphad_neo4j.graph import Graph
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 # Names load on first use, so that `graphad --help` does not wait for pandas or torch.
 _HOMES = {
     "Analysis": "pipeline",
+    "Changes": "detectors.changes",
     "Database": "store.database",
     "Done": "detectors.done",
     "Explanation": "explanation",
@@ -34,6 +37,7 @@ _HOMES = {
     "Graph": "graph",
     "OddBall": "detectors.oddball",
     "Result": "result",
+    "Snapshots": "detectors.snapshots",
     "analyze": "pipeline",
     "connect": "store.database",
     "load": "pipeline",
@@ -42,6 +46,7 @@ _HOMES = {
 
 __all__ = [
     "Analysis",
+    "Changes",
     "ConflictError",
     "Database",
     "DatabaseError",
@@ -54,6 +59,7 @@ __all__ = [
     "InputError",
     "OddBall",
     "Result",
+    "Snapshots",
     "TooLargeError",
     "analyze",
     "connect",

@@ -1,0 +1,132 @@
+"""Cores, cycles and grammar rules. What is found at a copy depends on its component alone."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, csr_array
+
+from graphad_neo4j.arrays import Ints
+from graphad_neo4j.detectors.snapshots.collection import BOTH, Links
+from graphad_neo4j.grammar import Grammar
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.graph.selection import Selection
+from graphad_neo4j.kernels import kernel
+
+_CYCLE_BUDGET = 256
+"""The links that the search for a cycle may follow from one node."""
+_LARGEST_PIECE = 64
+
+
+def components(count: int, source: Ints, target: Ints, connection: str = "weak") -> Ints:
+    from scipy.sparse.csgraph import connected_components
+
+    found: Ints = connected_components(_matrix(count, source, target), connection=connection)[1]
+    return found
+
+
+def cores(links: Links) -> Ints:
+    """Per copy, the largest k for which it lies in a group where each has k links."""
+    indptr, indices, _ = links.adjacency
+    degrees = np.diff(indptr).astype(np.int32)
+    _peel(indptr, indices, degrees, np.arange(len(degrees)), np.empty(len(degrees), np.int64))
+    return degrees
+
+
+def cycle_lengths(links: Links) -> Ints:
+    """Per copy, its shortest cycle of one-way links: 0 if it has none, -1 if none is near."""
+    count = len(links.part)
+    source, target = links.arcs(links.ways != BOTH)
+    component = components(count, source, target, "strong")
+    inside = component[source] == component[target]
+    matrix = _matrix(count, source[inside], target[inside])
+    lengths = np.zeros(count, np.int32)
+    _search_cycles(
+        matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), lengths,
+        np.full(count, -1, np.int32), np.empty((2, _CYCLE_BUDGET + 1), np.int32),
+    )  # fmt: skip
+    return lengths
+
+
+def whole_rules(links: Links) -> pd.DataFrame:
+    """The `name` and `size` of the rule at each copy whose whole component is one rule.
+
+    How the grammar cuts a larger component depends on the rest of the graph, and so on later data.
+    """
+    component = components(len(links.part), links.low, links.high)
+    size = np.bincount(component)[component]
+    small, copies = links.only(((size > 2) & (size <= _LARGEST_PIECE))[links.low])
+    if len(copies) == 0:
+        return pd.DataFrame({"name": pd.Categorical([]), "size": copies}, index=copies)
+    arcs = small.arcs(np.ones(len(small.low), bool))
+    parsed = Grammar(rounds=1).fit(bare_graph(len(copies), *arcs, links.directed)).result_
+    subgraph = pd.factorize(parsed.nodes["subgraph_id"])[0] + 1
+    whole = (subgraph > 0) & (np.bincount(subgraph)[subgraph] == size[copies])
+    rule, rule_ids = pd.factorize(parsed.nodes["rule_id"][whole])
+    names = pd.Categorical(parsed.rules["name"].reindex(rule_ids))
+    return pd.DataFrame({"name": names.take(rule), "size": size[copies[whole]]}, copies[whole])
+
+
+def bare_graph(count: int, source: Ints, target: Ints, directed: bool) -> Graph:
+    """Without labels, types, weights or times."""
+    labels, types = (
+        pd.Categorical.from_codes(np.zeros(length, np.int8), pd.Index([""]))
+        for length in (count, len(source))
+    )
+    return Graph(
+        pd.RangeIndex(count), labels, source.astype(np.int32), target.astype(np.int32), types,
+        np.arange(len(source)),
+        selection=Selection(direction="natural" if directed else "undirected"),
+    )  # fmt: skip
+
+
+def _matrix(count: int, source: Ints, target: Ints) -> csr_array:
+    return coo_array((np.ones(len(source)), (source, target)), (count, count)).tocsr()
+
+
+@kernel
+def _peel(indptr: Ints, indices: Ints, degrees: Ints, left: Ints, stack: Ints) -> None:
+    """Lower `degrees` to core numbers. A node is scanned once per level below its own."""
+    count, level = len(left), 0
+    while count:
+        height = 0
+        for node in left[:count]:
+            if degrees[node] == level:
+                stack[height] = node
+                height += 1
+        while height:
+            height -= 1
+            node = stack[height]
+            for other in indices[indptr[node] : indptr[node + 1]]:
+                if degrees[other] > level:
+                    degrees[other] -= 1
+                    if degrees[other] == level:
+                        stack[height] = other
+                        height += 1
+        kept = 0
+        for node in left[:count]:
+            left[kept] = node
+            kept += degrees[node] > level
+        count, level = kept, level + 1
+
+
+@kernel
+def _search_cycles(indptr: Ints, indices: Ints, lengths: Ints, seen: Ints, queue: Ints) -> None:
+    for start in range(len(lengths)):
+        if indptr[start] == indptr[start + 1]:
+            continue
+        lengths[start] = -1
+        queue[0, 0], queue[1, 0] = start, 1
+        head, tail, budget = 0, 1, _CYCLE_BUDGET
+        while head < tail and budget > 0:
+            node, steps = queue[0, head], queue[1, head]
+            head += 1
+            stop = min(indptr[node + 1], indptr[node] + budget)
+            budget -= stop - indptr[node]
+            for other in indices[indptr[node] : stop]:
+                if other == start:
+                    lengths[start], budget = steps, 0
+                    break
+                if seen[other] != start:
+                    seen[other], queue[0, tail], queue[1, tail] = start, other, steps + 1
+                    tail += 1
