@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.flows.habits import Habits, meeting_evidence
 from graphad_neo4j.detectors.flows.ledger import Ledger
-from graphad_neo4j.detectors.flows.matches import Matches
+from graphad_neo4j.detectors.flows.matches import Limits, Matches
+from graphad_neo4j.detectors.flows.peels import side_payments
 from graphad_neo4j.detectors.flows.trail import Shortlist, Trail
 from graphad_neo4j.kernels import kernel
 
@@ -27,21 +28,26 @@ class Links(NamedTuple):
 
     onward: Ints
     evidence: Floats
+    peeling: Floats
+    """What a payment to the side would add to the evidence."""
 
 
-def link(ledger: Ledger, habits: Habits, hops: Matches) -> Links:
+def link(ledger: Ledger, limits: Limits, habits: Habits, hops: Matches) -> Links:
     """Give each payment at most one successor and one predecessor, the best hops first."""
     back = ledger.source[hops.query] == ledger.target[hops.payment]
     evidence = habits.evidence(hops, back)
+    peeling = np.log10(1 + side_payments(ledger, limits, hops.query, hops.payment)[1] / 4)
     # A hop between two good ones goes before a better one that leads nowhere.
+    promise = evidence + peeling
     into, out_of = np.zeros((2, len(ledger)))
-    np.maximum.at(into, hops.payment, evidence)
-    np.maximum.at(out_of, hops.query, evidence)
-    promise = evidence + (into[hops.query] + out_of[hops.payment]) / 2
+    np.maximum.at(into, hops.payment, promise)
+    np.maximum.at(out_of, hops.query, promise)
+    promise += (into[hops.query] + out_of[hops.payment]) / 2
     order = np.argsort(-promise.astype(np.float32), kind="stable")
-    links = Links(np.full(len(ledger), -1), np.zeros(len(ledger)))
-    other_end, taken = np.arange(len(ledger)), np.zeros(len(ledger), bool)
-    _link(hops.query[order], hops.payment[order], evidence[order], other_end, taken, *links)
+    chosen = order[_choose(hops.query[order], hops.payment[order], np.arange(len(ledger)))]
+    links = Links(np.full(len(ledger), -1), np.zeros(len(ledger)), np.zeros(len(ledger)))
+    for column, values in zip(links, (hops.payment, evidence, peeling), strict=True):
+        column[hops.query[chosen]] = values[chosen]
     return links
 
 
@@ -56,7 +62,8 @@ def chains(ledger: Ledger, habits: Habits, links: Links, shortlist: Shortlist) -
     step = np.where(links.onward[line] >= 0, links.evidence[line], -np.inf)
     homecoming = meeting_evidence(ledger, habits, target)
     loop_from, bounds = np.full(len(line), -1), np.empty((hop_count, 2), np.int64)
-    count = _cut(source, target, step - _WORTH_A_HOP, homecoming, loop_from, bounds)
+    peeling = links.peeling[line]
+    count = _cut(source, target, step + peeling - _WORTH_A_HOP, homecoming, loop_from, bounds)
     first, last = bounds[:count].T
 
     total = np.concatenate([[0], np.cumsum(np.where(np.isinf(step), 0, step + GOING_ON))])
@@ -74,22 +81,23 @@ def chains(ledger: Ledger, habits: Habits, links: Links, shortlist: Shortlist) -
         pattern = "round_trip" if returns else "pass_through"
         return Trail(pattern, payments, payments[:1], payments[-1:], evidence[at], attention[at])
 
-    return [trail(at) for at in shortlist.of(evidence + attention)]
+    peeled = np.concatenate([[0], np.cumsum(peeling)])
+    return [trail(at) for at in shortlist.of(evidence + attention + peeled[last] - peeled[first])]
 
 
 @kernel
-def _link(
-    arrivals: Ints, departures: Ints, evidence: Floats, other_end: Ints, taken: Ints,
-    onward: Ints, kept: Floats,
-) -> None:  # fmt: skip
+def _choose(arrivals: Ints, departures: Ints, other_end: Ints) -> Bools:
+    chosen = np.zeros(len(arrivals), np.bool_)
+    spent, funded = np.zeros(len(other_end), np.bool_), np.zeros(len(other_end), np.bool_)
     for hop in range(len(arrivals)):
         arrival, departure = arrivals[hop], departures[hop]
         # Payments at one and the same time could otherwise follow each other in a circle.
-        if onward[arrival] >= 0 or taken[departure] or other_end[arrival] == departure:
+        if spent[arrival] or funded[departure] or other_end[arrival] == departure:
             continue
-        onward[arrival], kept[arrival], taken[departure] = departure, evidence[hop], True
+        chosen[hop] = spent[arrival] = funded[departure] = True
         head, tail = other_end[arrival], other_end[departure]
         other_end[head], other_end[tail] = tail, head
+    return chosen
 
 
 @kernel

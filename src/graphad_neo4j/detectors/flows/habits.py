@@ -46,7 +46,9 @@ def habits_of(ledger: Ledger, limits: Limits, hops: Matches) -> Habits:
     before = ledger.time[sample] - limits.delay - ledger.tick / 2
     echoes = matches(ledger.outgoing, limits, ledger.target[sample], before, ledger.size[sample])
     window = min(limits.delay, 1)
-    echoed = _share_of(echoes.query, 1 / (echoes.size_chance * window), len(sample)) / window
+    free = ~(into[echoes.payment] | out_of[echoes.payment])
+    echo_ratio = 1 / (echoes.size_chance[free] * window)
+    echoed = _share_of(echoes.query[free], echo_ratio, len(sample)) / window
     return Habits(
         echoed=echoed,
         forwarded=_share_of(hops.query[alone], ratio[alone], len(ledger)),
@@ -56,7 +58,7 @@ def habits_of(ledger: Ledger, limits: Limits, hops: Matches) -> Habits:
 
 
 def prompted_payments(ledger: Ledger, loss: float, least_delay: float) -> Floats:
-    """For `Limits.prompted`: how much oftener than by chance another sum leaves after an arrival."""
+    """For `Limits.prompted`: how often, beyond chance, another sum leaves after an arrival."""
     side, sample = ledger.outgoing, _sample(ledger)
     account, now = ledger.target[sample], ledger.time[sample]
     first_then = np.searchsorted(ledger.time, now)

@@ -58,6 +58,11 @@ class Ledger:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def count_as_large(self, size: float) -> float:
+        below = self.outgoing.sizes_below
+        kinds = range(len(below))
+        return sum(count_in_table(below, kind, SIZE_REACH, size, SIZE_REACH) for kind in kinds)
+
     @cached_property
     def attention(self) -> Floats:
         """log10 of each payment's share of the search: half evenly, and half by rank of size."""

@@ -29,7 +29,7 @@ MOST_KEPT = 2
 LEAST_RATIO = 0.2
 GAIN_AS_LOSS = 3.0
 """A sum that grows by 1% is as well kept as one that shrinks by 3%."""
-DELAY_DOUBLINGS = 9
+DELAY_DOUBLINGS = 11
 """Delays are told apart down to the longest one halved so many times."""
 _LEAST_LOSS = 0.01
 _SIMILAR_SIZE = 0.7

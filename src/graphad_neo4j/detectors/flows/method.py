@@ -16,6 +16,7 @@ from graphad_neo4j.detectors.flows.habits import Habits, habits_of, prompted_pay
 from graphad_neo4j.detectors.flows.ledger import Ledger, as_numbers, ledger_of
 from graphad_neo4j.detectors.flows.matches import DELAY_DOUBLINGS, Limits, Matches, matches
 from graphad_neo4j.detectors.flows.peels import with_peels
+from graphad_neo4j.detectors.flows.rarity import SLACK, rarity_of
 from graphad_neo4j.detectors.flows.routes import parallel_routes
 from graphad_neo4j.detectors.flows.sentences import DETAILS, suspect_of
 from graphad_neo4j.detectors.flows.trail import Shortlist, joined
@@ -27,7 +28,6 @@ from graphad_neo4j.wording import counted
 
 _DELAY_IN_PERIODS = 0.25
 _SECONDS_A_DAY = 86_400
-_SLACK = 0.0
 
 
 class Flows(Finder):
@@ -94,21 +94,21 @@ class Flows(Finder):
         habits = Habits(**facts["habits"])
         advance(1)
 
-        sure = -float(np.log10(self.false_alarms)) - _SLACK
-        least = -float(np.log10(graph.node_count)) - _SLACK
+        sure = -float(np.log10(self.false_alarms))
+        least = -float(np.log10(graph.node_count))
         # Side payments and joining may yet lift a candidate, whatever the user wants listed.
-        wide = Shortlist(sure, least, max(self.near_misses, 500))
-        links = link(ledger, habits, hops)
+        wide = Shortlist(sure - SLACK, least - SLACK, max(self.near_misses, 500))
+        links = link(ledger, limits, habits, hops)
         trails = with_peels(ledger, limits, chains(ledger, habits, links, wide))
         trails += parallel_routes(ledger, limits, habits, links, wide)
         advance(1)
         for gathering in (True, False):
             trails += bursts(ledger, limits, habits, wide, gathering=gathering)
         flows = joined(trails)
-        rarity = np.array([flow[0].rarity for flow in flows])
+        rarity = np.array([rarity_of(ledger, habits, flow[0]) for flow in flows])
         listed = Shortlist(sure, least, self.near_misses).of(rarity)
         advance(1)
-        return [suspect_of(graph, ledger, flows[at], rarity[at] + _SLACK) for at in listed]
+        return [suspect_of(graph, ledger, flows[at], rarity[at]) for at in listed]
 
     def _limits(self, ledger: Ledger, facts: dict[str, Any]) -> Limits:
         if self.max_delay is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import lgamma, log
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.flows.chains import GOING_ON, Links
 from graphad_neo4j.detectors.flows.habits import Habits, meeting_evidence
-from graphad_neo4j.detectors.flows.ledger import Ledger
-from graphad_neo4j.detectors.flows.matches import Limits
+from graphad_neo4j.detectors.flows.ledger import Ledger, Side
+from graphad_neo4j.detectors.flows.matches import GAIN_AS_LOSS, MOST_SCANNED, Limits
 from graphad_neo4j.detectors.flows.trail import Shortlist, Trail
 
 _MOST_HOPS = 4
@@ -38,7 +39,7 @@ def parallel_routes(
         some = slice(starts[at], stops[at])
         trail = _best_of(ledger, links, first[some], last[some], evidence[some], meeting[at])
         if trail is not None:
-            trails.append(trail)
+            trails.append(_completed(ledger, limits, trail) if trail.rarity > 0 else trail)
     return trails
 
 
@@ -88,3 +89,32 @@ def _best_of(
     return Trail(
         "scatter_gather", np.concatenate(payments), first, last, gains[count - 1], attention
     )
+
+
+def _completed(ledger: Ledger, limits: Limits, trail: Trail) -> Trail:
+    """With the routes that fit in, but pass accounts too busy to give evidence of their own."""
+    begin, end = ledger.time[trail.first].min(), ledger.time[trail.last].max()
+    begin, end = begin - (end - begin) / 2, end + (end - begin) / 2
+    first = _between(ledger.outgoing, ledger.source[trail.first[0]], begin, end)
+    last = _between(ledger.incoming, ledger.target[trail.last[0]], -end, -begin)
+    first = first[~np.isin(ledger.target[first], ledger.target[trail.payments])]
+    first = first[ledger.size[first] > ledger.size[trail.first].min() - 2]
+    loss = ledger.size[first, None] - ledger.size[last]
+    fits = (ledger.target[first, None] == ledger.source[last]) & ~np.isin(last, trail.payments)
+    fits &= ledger.time[first, None] <= ledger.time[last]
+    fits &= np.maximum(loss, -loss * GAIN_AS_LOSS) <= limits.loss
+    sent, arrived = np.nonzero(fits)
+    one_each = np.unique(ledger.target[first[sent]], return_index=True)[1]
+    first, last = first[sent[one_each]], last[arrived[one_each]]
+    return replace(
+        trail,
+        payments=np.concatenate([trail.payments, first, last]),
+        first=np.concatenate([trail.first, first]),
+        last=np.concatenate([trail.last, last]),
+    )
+
+
+def _between(side: Side, account: int, begin: float, end: float) -> Ints:
+    own = slice(side.start[account], side.start[account + 1])
+    low, high = np.searchsorted(side.time[own], begin), np.searchsorted(side.time[own], end, "right")
+    return side.payment[own][low : min(high, low + 4 * MOST_SCANNED)]

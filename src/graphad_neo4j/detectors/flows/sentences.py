@@ -61,7 +61,7 @@ def _story(graph: Graph, ledger: Ledger, trail: Trail, last: Ints, sent: str, ke
         spreader, many = graph.ids[ledger.source[last[0]]], _accounts(payees)
         return f"{spreader} received {sent} from {origin}; {kept} was split among {many}"
     if trail.pattern == "scatter_gather":
-        between = ledger.source[trail.payments[len(trail.first) :]]
+        between = ledger.source[trail.payments]
         sent += f" left {origin} in {_counted(len(trail.first), 'part')}"
         goal = "came back" if payers[0] == payees[0] else f"came together at {end}"
     else:

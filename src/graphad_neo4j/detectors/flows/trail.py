@@ -48,15 +48,22 @@ class Shortlist(NamedTuple):
 def joined(trails: list[Trail]) -> list[list[Trail]]:
     """Groups of trails that share payments, each with its rarest first. No two groups overlap.
 
-    A trail that is not firm by itself gives way to a rarer one, so that chance adds no members.
+    So that chance adds no members, a trail gives way to a rarer one unless it is firm by itself,
+    and a burst gives way if its sum is already accounted for.
     """
     groups: dict[int, list[Trail]] = {}
     owner: dict[int, int] = {}
+    spent: set[int] = set()
+    funded: set[int] = set()
     for number, trail in enumerate(sorted(trails, key=lambda each: -np.float32(each.rarity))):
         payments = trail.payments.tolist()
         met = sorted({owner[each] for each in payments if each in owner})
-        if met and trail.evidence < _FIRM:
+        first, last = set(trail.first.tolist()), set(trail.last.tolist())
+        disputed = {"split": first & spent, "gather": last & funded}.get(trail.pattern)
+        if met and (trail.evidence < _FIRM or disputed):
             continue
+        spent.update(set(payments) - last)
+        funded.update(set(payments) - first)
         home = met[0] if met else number
         moved = [trail, *(each for other in met[1:] for each in groups.pop(other))]
         groups.setdefault(home, []).extend(moved)
