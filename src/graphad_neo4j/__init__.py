@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from graphad_neo4j.datasets import payment_network
     from graphad_neo4j.detectors.changes import Changes
     from graphad_neo4j.detectors.done import Done
+    from graphad_neo4j.detectors.edges import Edges
     from graphad_neo4j.detectors.flows import Flows
     from graphad_neo4j.detectors.oddball import OddBall
     from graphad_neo4j.detectors.snapshots import Snapshots
@@ -31,6 +32,7 @@ _HOMES = {
     "Changes": "detectors.changes",
     "Database": "store.database",
     "Done": "detectors.done",
+    "Edges": "detectors.edges",
     "Explanation": "explanation",
     "Flows": "detectors.flows",
     "Grammar": "grammar",
@@ -51,6 +53,7 @@ __all__ = [
     "Database",
     "DatabaseError",
     "Done",
+    "Edges",
     "Explanation",
     "Flows",
     "Grammar",
