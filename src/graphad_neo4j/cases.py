@@ -1,113 +1,78 @@
-"""Cases: one for each flagged subgraph, with the evidence as it is now."""
+"""Cases: what an analyst reviews, each with a stable id and the evidence as it is now."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.method import Finding
-from graphad_neo4j.result import Result, Suspect
-from graphad_neo4j.subgraphs import members_of
+from graphad_neo4j.result import Suspect
 
 MOST_EVIDENCE = 1000
 """Relationships kept as a case's evidence; beyond that, the heaviest."""
 _COLUMNS = [
-    *("case_id", "name", "score", "pattern", "reason", "lead", "members"),
+    *("name", "score", "method", "pattern", "reason", "lead", "members"),
     *("rule_id", "subgraph_id", "relationships", "evidence"),
 ]
 
 
-def case_table(
-    graph: Graph,
-    suspects: Sequence[Suspect],
-    scores: Iterable[float],
-) -> pd.DataFrame:
-    """A row for each suspect. Its `details` may name a rule and a subgraph."""
-    rows = [
-        (
-            _case_id(graph, each),
-            f"{each.pattern.replace('_', ' ')} at {graph.ids[each.members[0]]}",
-            score,
-            each.pattern,
-            each.reason,
-            graph.ids[each.members[0]],
-            graph.ids[np.unique(each.members)].tolist(),
-            each.details.get("rule_id"),
-            each.details.get("subgraph_id"),
-            len(each.relationships),
-            _evidence(graph, each.relationships),
+@dataclass(frozen=True)
+class Case:
+    suspect: Suspect
+    score: float
+    method: str
+    rule_id: str | None = None
+    subgraph_id: str | None = None
+
+
+def case_table(graph: Graph, cases: Sequence[Case]) -> pd.DataFrame:
+    """A row for each case, in their order."""
+    rows = {}
+    for case, evidence in zip(cases, _evidence(graph, cases), strict=True):
+        suspect = case.suspect
+        lead = graph.ids[suspect.members[0]]
+        members = graph.ids[np.unique(suspect.members)].tolist()
+        case_id = _case_id(members)
+        if case_id in rows:  # the same nodes, on another occasion
+            case_id = _case_id(members, evidence)
+        row = (
+            *(f"{suspect.pattern.replace('_', ' ')} at {lead}", case.score, case.method),
+            *(suspect.pattern, suspect.reason, lead, members, case.rule_id, case.subgraph_id),
+            *(len(suspect.relationships), evidence),
         )
-        for each, score in zip(suspects, scores, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=_COLUMNS).drop_duplicates("case_id").set_index("case_id")
+        rows.setdefault(case_id, row)
+    index = pd.Index(list(rows), dtype=str, name="case_id")
+    table = pd.DataFrame(list(rows.values()), index, _COLUMNS)
+    return table.astype({"score": float, "relationships": int})
 
 
-def cases_of(
-    result: Result, findings: dict[int, Finding], covers: pd.DataFrame | None
-) -> pd.DataFrame:
-    """Highest score first, like `findings`. `covers` has each finding's subgraph, if any."""
-    groups: list[tuple[int, dict[str, str], Ints]]
-    if covers is None:
-        groups = [
-            (node, {}, np.unique([node, *found.witnesses])) for node, found in findings.items()
-        ]
-    else:
-        leads: dict[str, int] = {}
-        for node, subgraph_id in zip(findings, covers["subgraph_id"], strict=True):
-            leads.setdefault(subgraph_id, node)
-        members = members_of(result, list(leads))
-        rule_ids = result.subgraphs["rule_id"]
-        groups = [
-            (node, {"subgraph_id": each, "rule_id": rule_ids[each]}, members[each])
-            for each, node in leads.items()
-        ]
-
-    inner = _inner_relationships(result.graph, [nodes for _, _, nodes in groups])
-    suspects = [
-        Suspect(
-            np.concatenate([[lead], nodes[nodes != lead]]),
-            relationships,
-            0.0,
-            findings[lead].pattern,
-            findings[lead].reason,
-            cover,
-        )
-        for (lead, cover, nodes), relationships in zip(groups, inner, strict=True)
-    ]
-    scores = result.nodes["score"].iloc[[lead for lead, _, _ in groups]]
-    return case_table(result.graph, suspects, scores)
+def _case_id(members: list[object], occasion: str = "") -> str:
+    text = json.dumps(sorted(map(str, members))) + occasion
+    return "c-" + hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
 
 
-def _case_id(graph: Graph, suspect: Suspect) -> str:
-    names = json.dumps(sorted(map(str, graph.ids[np.unique(suspect.members)])))
-    return "c-" + hashlib.blake2b(names.encode(), digest_size=6).hexdigest()
-
-
-def _inner_relationships(graph: Graph, groups: list[Ints]) -> list[Ints]:
-    """For each group of nodes, the rows of the relationships among them, in one pass for all."""
-    involved = np.zeros(graph.node_count, bool)
-    for nodes in groups:
-        involved[nodes] = True
-    rows = np.flatnonzero(involved[graph.source] & involved[graph.target])
-    leaving = defaultdict(lambda: rows[:0], pd.Series(rows).groupby(graph.source[rows]).indices)
-    candidates = (rows[np.concatenate([leaving[node] for node in nodes])] for nodes in groups)
+def _evidence(graph: Graph, cases: Sequence[Case]) -> list[str]:
+    """Each case's relationships as JSON, in the order of time. One table serves all cases."""
+    if not cases:
+        return []
+    kept = [_in_order(graph, case.suspect.relationships) for case in cases]
+    edges = graph.relationships(np.concatenate(kept)).astype({"source": str, "target": str})
+    lines = edges.to_json(orient="records", date_format="iso", lines=True).split("\n")
+    ends = np.cumsum([len(rows) for rows in kept])
     return [
-        some[np.isin(graph.target[some], nodes)]
-        for some, nodes in zip(candidates, groups, strict=True)
+        f"[{','.join(lines[end - len(rows) : end])}]" for rows, end in zip(kept, ends, strict=True)
     ]
 
 
-def _evidence(graph: Graph, rows: Ints) -> str:
-    edges = graph.relationships(rows)
-    order = [column for column in ("time", "source", "target", "type", "weight") if column in edges]
-    edges = edges.astype({"source": str, "target": str}).sort_values(order)
-    if "weight" in edges and len(edges) > MOST_EVIDENCE:
-        edges = edges.nlargest(MOST_EVIDENCE, "weight").sort_values(order)
-    return edges.head(MOST_EVIDENCE).to_json(orient="records", date_format="iso")
+def _in_order(graph: Graph, rows: Ints) -> Ints:
+    keys = [graph.weight, graph.types.codes, graph.target, graph.source, graph.time]
+    rows = rows[np.lexsort([key[rows] for key in keys if key is not None])]
+    if graph.weight is None or len(rows) <= MOST_EVIDENCE:
+        return rows[:MOST_EVIDENCE]
+    return rows[np.sort(np.argsort(-graph.weight[rows], kind="stable")[:MOST_EVIDENCE])]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from graphad_neo4j.result import Result, ranking_column
 from graphad_neo4j.subgraphs import covered_edges, members_of, similar_subgraphs
-from graphad_neo4j.wording import abridged, amount, counted, listed, printable
+from graphad_neo4j.wording import abridged, amount, counted, listed, moment, printable
 
 SIMILAR_SHOWN = 5
 _EDGES_SHOWN, _MEMBERS_SHOWN = 12, 5
@@ -95,7 +95,7 @@ class Explanation:
             (
                 f"{edge['source']} -{edge['type']}-{tip} {edge['target']}",
                 "" if pd.isna(edge["weight"]) else amount(edge["weight"]),
-                _moment(edge["time"]),
+                "" if pd.isna(edge["time"]) else moment(edge["time"]),
             )
             for edge in edges.head(_EDGES_SHOWN).to_dict("records")
         ]
@@ -104,14 +104,6 @@ class Explanation:
             yield f"  {link:<{link_width}}  {weight:>{weight_width}}  {time}".rstrip()
         if rest := len(self.edges) - len(cells):
             yield f"  and {rest:,} more"
-
-
-def _moment(time: Any) -> str:
-    if pd.isna(time):
-        return ""
-    if isinstance(time, pd.Timestamp):
-        return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return f"at {time:.12g}"
 
 
 def explain(result: Result, node_id: Hashable) -> Explanation:

@@ -98,7 +98,7 @@ class Method(Options):
         learned, result = self._run(graph, learned, **inputs)
         result.method = self.name
         result.parameters = self.model_dump(mode="json")
-        result.columns = self.result_columns
+        result.columns = tuple(each for each in self.result_columns if each.name in result.nodes)
         result.notes = list(dict.fromkeys([*graph.notes, *result.notes]))
         result.seconds[self.name] = perf_counter() - started
         return learned, result

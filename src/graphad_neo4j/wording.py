@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -9,6 +10,13 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def amount(value: float) -> str:
     """A quantity as people write it: 48,000 or 12.5 or 0.0031."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def moment(time: datetime | float) -> str:
+    """`2024-03-01 14:05`, or `2024-03-01` at midnight, or `at 17` where times are numbers."""
+    if isinstance(time, datetime):
+        return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return f"at {time:.12g}"
 
 
 def counted(count: float, singular: str, plural: str | None = None) -> str:

@@ -10,11 +10,16 @@ import click
 from graphad_neo4j.local import DEFAULT_VERSION, VERSIONS, LocalServer, Status
 from graphad_neo4j.local.home import USER
 
-_home_option = click.option(
+home_option = click.option(
     "--home",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="The server's folder. Default: GRAPHAD_HOME, or else one in your user data folder.",
+)
+version_option = click.option(
+    "--version",
+    type=click.Choice(list(VERSIONS)),
+    help=f"Neo4j version. Default: the one the home already has, or else {DEFAULT_VERSION}.",
 )
 
 
@@ -24,12 +29,8 @@ def command() -> None:
 
 
 @command.command()
-@_home_option
-@click.option(
-    "--version",
-    type=click.Choice(list(VERSIONS)),
-    help=f"Neo4j version. Default: the one the home already has, or else {DEFAULT_VERSION}.",
-)
+@home_option
+@version_option
 @click.option(
     "--dump",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -46,7 +47,7 @@ def start(home: Path | None, version: str | None, dump: Path | None, heap: str |
 
 
 @command.command()
-@_home_option
+@home_option
 def stop(home: Path | None) -> None:
     """Stop the server. Its data stays."""
     server = LocalServer(home)
@@ -57,7 +58,7 @@ def stop(home: Path | None) -> None:
 
 
 @command.command()
-@_home_option
+@home_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def status(home: Path | None, as_json: bool) -> None:
     """Say whether the server runs, and where. Exits with 1 if it does not."""
@@ -75,6 +76,6 @@ def _described(found: Status) -> str:
         f"  Browser   {found.browser_url}\n"
         f"  Bolt      {found.uri}\n"
         f"  Log in    as {USER}, with the password in {found.env_file}\n"
-        f"  Use it    graphad run --env-file {shlex.quote(str(found.env_file))}\n"
+        f"  Use it    graphad inspect --env-file {shlex.quote(str(found.env_file))}\n"
         f"  Stop it   graphad local stop --home {shlex.quote(str(found.home))}"
     )

@@ -1,10 +1,13 @@
 """One score from several detectors, and the nodes that it flags."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j.cases import Case
 from graphad_neo4j.detectors.scale import FLAGGED_ABOVE, score_of
 from graphad_neo4j.method import Detector, Finding
 from graphad_neo4j.result import Column, Result
@@ -15,11 +18,21 @@ COLUMNS = (
     Column("reason", "One plain sentence, for flagged nodes."),
 )
 
+Scored: TypeAlias = Sequence[tuple[Detector, Result]]
 
-def combine(
-    scored: Sequence[tuple[Detector, Result]], false_alarms: float
-) -> tuple[pd.DataFrame, dict[int, Finding]]:
-    """The columns, and the findings by position of the flagged nodes, highest score first."""
+
+@dataclass(frozen=True)
+class Alert:
+    """A flagged node, and what the most surprised detector saw there."""
+
+    node: int
+    score: float
+    method: str
+    finding: Finding
+
+
+def combine(scored: Scored, false_alarms: float) -> tuple[pd.DataFrame, list[Alert]]:
+    """The columns, and the flagged nodes with the highest score first."""
     ids = scored[0][1].graph.ids
     surprises = np.array([result.nodes[f"{each.name}_surprise"] for each, result in scored], float)
     # The harmonic mean of the tail chances: it holds however the detectors depend on each other.
@@ -27,12 +40,29 @@ def combine(
     score = score_of(surprise, len(ids), false_alarms)
 
     flagged = np.flatnonzero(score > FLAGGED_ABOVE)
-    flagged = flagged[np.argsort(-score[flagged].astype(np.float32), kind="stable")]
     loudest = surprises[:, flagged].argmax(axis=0)
-    found: dict[int, Finding] = {}
-    for index, (detector, result) in enumerate(scored):
-        if len(nodes := flagged[loudest == index]):
-            found.update(zip(nodes.tolist(), detector.findings(result, nodes), strict=True))
-    reason = pd.Series([each.reason for each in found.values()], ids[list(found)], dtype=str)
-    columns = {"score": score, "flagged": score > FLAGGED_ABOVE, "reason": reason.reindex(ids)}
-    return pd.DataFrame(columns, index=ids), {node: found[node] for node in flagged.tolist()}
+    alerts = [
+        Alert(node, float(score[node]), detector.name, finding)
+        for index, (detector, result) in enumerate(scored)
+        if len(nodes := flagged[loudest == index])
+        for node, finding in zip(nodes.tolist(), detector.findings(result, nodes), strict=True)
+    ]
+    alerts.sort(key=lambda each: (-np.float32(each.score), each.node))
+    reasons = [each.finding.reason for each in alerts]
+    reason = pd.Series(reasons, ids[[each.node for each in alerts]], dtype=str).reindex(ids)
+    columns = {"score": score, "flagged": score > FLAGGED_ABOVE, "reason": reason}
+    return pd.DataFrame(columns, index=ids), alerts
+
+
+def flagged_suspects(scored: Scored, false_alarms: float) -> list[Case]:
+    """The relationships, groups and flows that are odd enough by themselves, on the same scale."""
+    nodes = scored[0][1].graph.node_count
+    cases = []
+    for detector, result in scored:
+        rarity = np.array([each.rarity for each in result.suspects], float)
+        scores = score_of(rarity + np.log10(max(nodes, 1) / len(scored)), nodes, false_alarms)
+        cases += [
+            Case(result.suspects[at], float(scores[at]), detector.name)
+            for at in np.flatnonzero(scores > FLAGGED_ABOVE)
+        ]
+    return cases

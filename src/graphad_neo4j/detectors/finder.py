@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Floats, Ints
-from graphad_neo4j.cases import case_table
+from graphad_neo4j.cases import Case, case_table
 from graphad_neo4j.detectors.scale import (
     DEFAULT_FALSE_ALARMS,
     FLAGGED_ABOVE,
@@ -74,12 +74,16 @@ class Finder(Detector):
             f"{self.name}_score": score_of(surprise, graph.node_count, self.false_alarms),
             f"{self.name}_surprise": surprise,
         }
-        flagged = int((scores > FLAGGED_ABOVE).sum())
+        cases = [
+            Case(each, float(score), self.name)
+            for each, score in zip(suspects, scores, strict=True)
+            if score > FLAGGED_ABOVE
+        ]
         tables = {
             self.name: self._table(graph, suspects, scores)
             if search.table is None
             else search.table,
-            "cases": case_table(graph, suspects[:flagged], scores[:flagged]),
+            "cases": case_table(graph, cases),
         }
         result = Result(graph, pd.DataFrame(nodes, graph.ids), tables, search.notes)
         result.suspects = suspects
