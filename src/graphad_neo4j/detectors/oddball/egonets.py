@@ -6,15 +6,16 @@ import numpy as np
 
 from graphad_neo4j import progress
 from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.detectors.oddball import triangles
 from graphad_neo4j.detectors.oddball.spectrum import MOST_STEPS, largest_eigenvalue
 from graphad_neo4j.errors import TooLargeError
 from graphad_neo4j.graph.adjacency import Adjacency
-from graphad_neo4j.kernels import in_threads, kernel, thread_count
+from graphad_neo4j.kernels import in_threads, kernel
 
 HUB_FACTOR = 4
 """To an ego, a neighbour with more than this many times its own degree is a hub."""
 _MOST_VISITS = 3e9
-_LINKS_PER_TASK = 500_000
+_PASSES_PER_EDGE = 20
 _EDGES_PER_BATCH = 50_000
 
 
@@ -38,43 +39,42 @@ class Egonets(NamedTuple):
     """Where that line starts."""
 
 
-def measure(adjacency: Adjacency, steps: int = 1, *, spectra: bool = True) -> Egonets:
-    """Without `spectra`, only N, E and W are complete."""
-    indptr, indices, weights = adjacency
-    node_count = len(indptr) - 1
-    upward = _upward(indptr, indices, weights)
-    if steps > 1:
-        _refuse_if_too_costly(adjacency, np.diff(upward[0][:, 0]), steps)
+def measure(adjacency: Adjacency, steps: int = 1) -> Egonets:
+    degrees, counts = adjacency.degrees.astype(np.uint32), triangles.count(adjacency)
+    if steps == 1:
+        triangles.drop_open_edges(counts)
+        sizes, inner_edges = counts.edges, counts.edges - counts.neighbors
+    else:
+        sizes = inner_edges = _bounded_visits(adjacency, counts.upward, steps)
+    node_count, room = len(degrees), int(sizes.max(initial=0)) + 2
     table = np.zeros((len(Egonets._fields), node_count))
-    most_edges = len(indices) // 2 + node_count + 1
+    log_ranks = np.log(np.arange(1, room, dtype=np.float32))
 
-    def measure_range(bounds: tuple[int, int]) -> None:
-        start, stop = bounds
-        marks, slots = np.zeros(node_count // 8 + 1, np.uint8), np.empty((3, node_count), np.int32)
-        ends, amounts = np.empty((4, most_edges), np.int32), np.empty(most_edges)
-        work = np.empty((5, max(node_count + 2, MOST_STEPS)))
-        keys = np.empty(most_edges + _EDGES_PER_BATCH, np.int64)
+    def measure_range(nodes: tuple[int, int]) -> None:
+        start, stop = nodes
+        marks, slots = np.zeros(node_count, np.uint8), np.empty((3, node_count), np.uint32)
+        ends, amounts = np.empty((4, room), np.uint32), np.empty(room)
+        work = np.empty((5, max(min(node_count + 2, room), MOST_STEPS)))
+        keys = np.empty(room + _EDGES_PER_BATCH, np.int64)
         while start < stop:
             reached, used = _measure(
-                start, stop, steps, spectra, *adjacency, *upward,
+                start, stop, steps, *adjacency, degrees, inner_edges, *counts.upward,
                 marks, slots, ends, amounts, work, keys, table,
             )  # fmt: skip
-            if used:
-                _fit_rank_laws(keys[:used], table)
+            keys[:used].sort()
+            logs = np.log(keys[:used].astype(np.int32).view(np.float32))
+            _fit_rank_laws(keys, logs, log_ranks, table)
             advance(reached - start)
             start = reached
 
-    tasks = len(indices) // _LINKS_PER_TASK + 1
-    if len(indices) * steps**4 > _EDGES_PER_BATCH:
-        tasks += 4 * thread_count() * steps**2
-    cuts = np.searchsorted(indptr, np.linspace(0, len(indices), tasks + 1)).tolist()
-    with progress.step("Measuring egonets", cuts[-1]) as advance:
-        in_threads(measure_range, zip(cuts[:-1], cuts[1:], strict=True))  # noqa: RUF007
+    with progress.step("Measuring egonets", node_count) as advance:
+        in_threads(measure_range, triangles.tasks(np.cumsum(sizes * _PASSES_PER_EDGE)))
     return Egonets(*table)
 
 
-def _refuse_if_too_costly(adjacency: Adjacency, upward_degrees: Ints, steps: int) -> None:
-    own = upward_degrees + 1.0
+def _bounded_visits(adjacency: Adjacency, upward: triangles.Upward, steps: int) -> Floats:
+    """At most how many nodes and edges each wide egonet has. Refuses if that is too many."""
+    own = upward.rows[:, 1] - upward.rows[:, 0] + 1.0
     rows = np.repeat(np.arange(len(own)), adjacency.degrees)
     visits = own
     for _ in range(steps):
@@ -85,82 +85,63 @@ def _refuse_if_too_costly(adjacency: Adjacency, upward_degrees: Ints, steps: int
             f"the limit is {_MOST_VISITS:,.0f}; the largest hub has {adjacency.degrees.max():,} "
             "neighbours. Use fewer --steps (steps=), or leave out the hubs' relationship types."
         )
-
-
-@kernel
-def _upward(indptr: Ints, indices: Ints, weights: Floats) -> tuple[Array, Array, Floats]:
-    """Each edge once, at its end of lower degree, so that no row is longer than √(2·edges).
-
-    The first array holds each node's row start and its degree, which are read together.
-    """
-    node_count = len(indptr) - 1
-    degrees = np.empty(node_count, np.int32)
-    for node in range(node_count):
-        degrees[node] = indptr[node + 1] - indptr[node]
-    rows = np.zeros((node_count + 1, 2), np.uint32)
-    ups, up_weights = np.empty(len(indices) // 2 + 1, np.uint32), np.empty(len(indices) // 2 + 1)
-    used = np.uint64(0)
-    for node in range(node_count):
-        rank = np.int64(degrees[node]) << 32 | node
-        for at in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            other = np.uint32(indices[at])
-            ups[used], up_weights[used] = other, weights[at]
-            used += np.uint64(np.int64(degrees[other]) << 32 | np.int64(other) > rank)
-        rows[node + 1, 0], rows[node, 1] = used, degrees[node]
-    return rows, ups, up_weights
+    return visits
 
 
 @kernel
 def _measure(
-    start: int, stop: int, steps: int, spectra: bool,
-    indptr: Ints, indices: Ints, weights: Floats, rows: Array, ups: Array, up_weights: Floats,
-    marks: Array, slots: Ints, ends: Ints, amounts: Floats, work: Floats, keys: Ints, table: Floats,
+    start: int, stop: int, steps: int, indptr: Ints, indices: Ints, weights: Floats,
+    degrees: Array, inner_edges: Floats, rows: Array, ups: Array, up_weights: Floats,
+    marks: Array, slots: Array, ends: Array, amounts: Floats, work: Floats, keys: Ints,
+    table: Floats,
 ) -> tuple[int, int]:  # fmt: skip
-    """Fill `table` from `start` on, for one batch of edges. Returns the next node and keys used."""
+    """Fill `table` from `start` on, for one batch of edges. Returns the next node and keys used.
+
+    `inner_edges` is at least the number of each egonet's edges that do not touch the ego.
+    """
     members, slot_of, local = slots[0], slots[1], slots[2]
     first, second = ends[0], ends[1]
-    used, batch = 0, 0
+    used = 0
     for ego in range(start, stop):
-        if batch > _EDGES_PER_BATCH:
+        if used > _EDGES_PER_BATCH:
             return ego, used
-        own, degree = indptr[ego], indptr[ego + 1] - indptr[ego]
-        size = _mark_members(ego, steps, indptr, indices, marks, members)
-
-        # Edges among the members. Every candidate is written, but only a hit moves the cursor.
-        found, reach = np.uint64(0), 0.0
-        for slot in range(size):
-            member = np.uint32(members[slot])
-            others = (rows[member, 1] - 1.0) * (rows[member, 1] <= HUB_FACTOR * degree)
-            reach += others * others
-            for at in range(np.uint64(rows[member, 0]), np.uint64(rows[member + 1, 0])):
-                first[found], second[found] = slot, at
-                found += np.uint64(marks[ups[at] >> 3] >> (ups[at] & 7) & 1)
-        for slot in range(size):
-            marks[members[slot] >> 3] = 0
-
-        inner, total, heaviest = np.int64(found), 0.0, 0.0
-        if inner > 0:
+        own, degree = indptr[ego], np.int64(degrees[ego])
+        size, inner, reach = degree, np.int64(0), 0.0
+        for at in range(np.uint64(own), np.uint64(own + degree)):
+            links = degrees[np.uint32(indices[at])]
+            reach += (links - 1.0) * (links - 1.0) * (links <= HUB_FACTOR * degree)
+        if inner_edges[ego] > 0:
+            size = _mark_members(ego, steps, indptr, indices, marks, members)
+            found = np.uint64(0)
             for slot in range(size):
-                slot_of[members[slot]], local[slot] = slot, 0
-        close = 0
+                member = members[slot]
+                slot_of[member], local[slot] = slot, 0
+                for at in range(np.uint64(rows[member, 0]), np.uint64(rows[member, 1])):
+                    first[found], second[found] = slot, at
+                    found += marks[ups[at]]
+            for slot in range(size):
+                marks[members[slot]] = 0
+            inner = np.int64(found)
+
+        close = np.int64(0)
         for edge in range(inner):
             other = ups[second[edge]]
             amounts[edge], second[edge] = up_weights[second[edge]], slot_of[other]
             ends[2, close], ends[3, close] = first[edge], second[edge]
-            close += rows[other, 1] <= HUB_FACTOR * degree
+            close += degrees[other] <= HUB_FACTOR * degree
+        total, heaviest = 0.0, 0.0
         for slot in range(degree):
             amounts[inner + slot] = weights[own + slot]
         for edge in range(inner + degree):
-            total, heaviest = total + amounts[edge], max(heaviest, amounts[edge])
+            total += amounts[edge]
+            heaviest = amounts[edge] if amounts[edge] > heaviest else heaviest
         table[0, ego], table[1, ego], table[2, ego] = size, inner + degree, total
-        table[4, ego] = reach / max(len(indices), 1)
-        batch += inner + degree
-        if spectra and close > 0:
-            table[3, ego] = _tightness(close, ends[2], ends[3], local)
-        if not spectra or heaviest == 0:
+        table[3, ego] = _tightness(close, ends[2], ends[3], local)
+        table[4, ego] = reach / (len(indices) + 1e-9)
+        if heaviest == 0:
             continue
 
-        squares = 0.0
+        squares, before = 0.0, used
         for edge in range(inner + degree):
             amounts[edge] /= heaviest
             squares += amounts[edge] * amounts[edge]
@@ -168,7 +149,9 @@ def _measure(
             bits = np.float32(amounts[edge]).view(np.int32)
             keys[used] = ego << 32 | bits
             used += bits > 0
-        table[8, ego] = heaviest
+        table[7, ego], table[8, ego], table[9, ego] = 1.0, heaviest, heaviest
+        if squares == inner + degree:  # Equal weights lie on a level line, with nothing to sort.
+            used = before
         if inner == 0:
             table[5, ego] = heaviest * np.sqrt(squares)
             continue
@@ -179,13 +162,12 @@ def _measure(
 
 @kernel
 def _mark_members(
-    ego: int, steps: int, indptr: Ints, indices: Ints, marks: Array, members: Ints
+    ego: int, steps: int, indptr: Ints, indices: Ints, marks: Array, members: Array
 ) -> int:
     """List and mark the nodes within `steps` of the ego, its own neighbours first."""
     size = 0
     for at in range(indptr[ego], indptr[ego + 1]):
-        members[size] = other = indices[at]
-        marks[other >> 3] |= 1 << (other & 7)
+        members[size], marks[indices[at]] = indices[at], 1
         size += 1
     expanded = 0
     for _ in range(steps - 1):
@@ -193,15 +175,14 @@ def _mark_members(
         for slot in range(frontier, expanded):
             for at in range(indptr[members[slot]], indptr[members[slot] + 1]):
                 other = indices[at]
-                if other != ego and not marks[other >> 3] >> (other & 7) & 1:
-                    marks[other >> 3] |= 1 << (other & 7)
-                    members[size] = other
+                if other != ego and not marks[other]:
+                    members[size], marks[other] = other, 1
                     size += 1
     return size
 
 
 @kernel
-def _tightness(count: int, first: Ints, second: Ints, links: Ints) -> float:
+def _tightness(count: int, first: Array, second: Array, links: Array) -> float:
     """The highest mean degree met while peeling off those below it. Leaves `links` at zero."""
     best = 0.0
     while count > best * (best + 1) / 2:
@@ -214,7 +195,7 @@ def _tightness(count: int, first: Ints, second: Ints, links: Ints) -> float:
         best, kept = max(best, mean), 0
         for edge in range(count):
             one, other = first[edge], second[edge]
-            if min(links[one], links[other]) > 0.75 * mean:
+            if links[one] > 0.75 * mean and links[other] > 0.75 * mean:
                 first[edge], second[edge] = first[kept], second[kept]
                 first[kept], second[kept] = one, other
                 kept += 1
@@ -226,7 +207,7 @@ def _tightness(count: int, first: Ints, second: Ints, links: Ints) -> float:
 
 @kernel
 def _fold_leaves(
-    inner: int, degree: int, first: Ints, second: Ints, amounts: Floats, local: Ints
+    inner: int, degree: int, first: Array, second: Array, amounts: Floats, local: Array
 ) -> tuple[int, int]:
     """Renumber the egonet, with the ego as 0. Returns how many nodes and edges it then has.
 
@@ -253,16 +234,10 @@ def _fold_leaves(
     return nodes, count + 1
 
 
-def _fit_rank_laws(keys: Ints, table: Floats) -> None:
-    """Least squares of log weight on log rank, in each egonet of one batch."""
-    keys.sort()
-    logs = np.log(keys.astype(np.int32).view(np.float32))
-    _fit_lines(keys, logs, np.log(np.arange(1, len(keys) + 1, dtype=np.float32)), table)
-
-
 @kernel
-def _fit_lines(keys: Ints, logs: Floats, log_ranks: Floats, table: Floats) -> None:
-    at = len(keys) - 1
+def _fit_rank_laws(keys: Ints, logs: Floats, log_ranks: Floats, table: Floats) -> None:
+    """Least squares of log weight on log rank, in each egonet of one sorted batch."""
+    at = len(logs) - 1
     while at >= 0:
         ego, count = keys[at] >> 32, 0
         x = y = xx = xy = yy = 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Array, Floats
 from graphad_neo4j.kernels import kernel
 
 MOST_STEPS = 1000
@@ -12,7 +12,7 @@ _TOLERANCE = 1e-7
 
 @kernel
 def largest_eigenvalue(
-    size: int, count: int, first: Ints, second: Ints, weight: Floats, work: Floats
+    size: int, count: int, first: Array, second: Array, weight: Floats, work: Floats
 ) -> float:
     """Of the symmetric matrix with `count` edges over `size` nodes, whose largest weight is 1.
 
@@ -34,7 +34,7 @@ def largest_eigenvalue(
     value, norm = 0.0, 0.0
     for step in range(MOST_STEPS):
         for edge in range(count):
-            one, other = np.uint32(first[edge]), np.uint32(second[edge])
+            one, other = first[edge], second[edge]
             previous[one] += weight[edge] * vector[other]
             previous[other] += weight[edge] * vector[one]
         along = 0.0
