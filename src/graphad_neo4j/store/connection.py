@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -30,6 +31,10 @@ class NotAllowedError(DatabaseError):
     """The user lacks a right, or the database is read-only."""
 
 
+class LoginError(DatabaseError):
+    """The server did not accept the credentials."""
+
+
 class StatementError(DatabaseError):
     """The server found fault with a statement."""
 
@@ -56,6 +61,7 @@ class Connection:
         # Shared bookmarks make every session see the others' writes, on a cluster too.
         self._bookmarks = driver.execute_query_bookmark_manager
         with self._plain_errors(), self._session(neo4j.READ_ACCESS) as session:
+            _check_version(driver.get_server_info().agent)
             self.database = session.run("RETURN 1").consume().database
 
     @classmethod
@@ -74,7 +80,11 @@ class Connection:
             return cls(driver, credentials.database, concurrency)
         except DatabaseError as error:
             driver.close()
-            raise DatabaseError(f"Cannot connect to {credentials.uri}. {error}") from None
+            unset = isinstance(error, LoginError) and credentials.auth is None
+            cause = (
+                "It needs a password: set NEO4J_USERNAME and NEO4J_PASSWORD." if unset else error
+            )
+            raise DatabaseError(f"Cannot connect to {credentials.uri}. {cause}") from None
 
     def read(self, statement: str, parameters: Parameters = None) -> list[Row]:
         return self._retried(
@@ -153,7 +163,9 @@ class Connection:
             yield
         except exceptions.Neo4jError as error:
             raise self._refusal(error) from None
-        except (exceptions.DriverError, ValueError) as error:
+        except exceptions.BrokenRecordError as error:
+            raise DatabaseError(f"A value cannot be read in Python: {error.__cause__}") from None
+        except exceptions.DriverError as error:
             raise DatabaseError(_unreachable(error)) from None
 
     def _refusal(self, error: exceptions.Neo4jError) -> DatabaseError:
@@ -161,7 +173,7 @@ class Connection:
         if _too_large(error):
             return BatchTooLargeError(f"Neo4j has too little memory or time for this: {said}")
         if isinstance(error, exceptions.AuthError):
-            return DatabaseError("Neo4j did not accept the user name and password.")
+            return LoginError("Neo4j did not accept the user name and password.")
         if "DatabaseNotFound" in error.code:
             return DatabaseError(
                 f"There is no database '{self.database}'. Leave NEO4J_DATABASE unset to use "
@@ -170,6 +182,12 @@ class Connection:
         if _not_allowed(error):
             return NotAllowedError(f"Database '{self.database}' refuses: {said.splitlines()[0]}")
         return StatementError(f"Neo4j answered: {said}")
+
+
+def _check_version(agent: str) -> None:
+    version = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
+    if version and (int(version[1]), int(version[2])) < (5, 26):
+        raise DatabaseError(f"graphad needs Neo4j 5.26 or later, but this server is {agent}.")
 
 
 def _rows(result: neo4j.Result) -> list[Row]:

@@ -24,6 +24,8 @@ def find_credentials(
 ) -> Credentials:
     """Arguments win. A file stands in for the environment, so that two servers never mix."""
     variables: Mapping[str, str | None] = os.environ
+    if uri and variables.get("NEO4J_URI", uri) != uri:
+        variables = {}  # they describe another server, whose password must not go to this one
     if env_file is None and not uri and not variables.get("NEO4J_URI"):
         env_file = default_env_file()
         if not env_file.exists():
@@ -42,7 +44,7 @@ def find_credentials(
             "NEO4J_PASSWORD instead."
         )
     if auth is None and (password := variables.get("NEO4J_PASSWORD")):
-        auth = (variables.get("NEO4J_USERNAME") or "neo4j", password)
+        auth = (variables.get("NEO4J_USERNAME") or variables.get("NEO4J_USER") or "neo4j", password)
     return Credentials(uri, database or variables.get("NEO4J_DATABASE") or None, auth)
 
 

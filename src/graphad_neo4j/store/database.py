@@ -14,9 +14,11 @@ from graphad_neo4j.explanation import Explanation
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.selection import TableSelection
 from graphad_neo4j.result import Result
+from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.clear import ClearSummary, clear_results
 from graphad_neo4j.store.connection import Connection
 from graphad_neo4j.store.credentials import find_credentials
+from graphad_neo4j.store.inspection import Inspection, inspect
 from graphad_neo4j.store.load import LoadSummary, load_tables
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.read import read_graph
@@ -34,6 +36,10 @@ class Database:
     def __init__(self, connection: Connection, *, owns_driver: bool) -> None:
         self.connection = connection
         self._owns_driver = owns_driver
+
+    def inspect(self) -> Inspection:
+        """The labels, types and properties that there are, from counts and a sample."""
+        return inspect(Catalog(self.connection))
 
     def read(self, **projection: Any) -> Graph:
         """Read a subgraph. The options are those of `Projection`."""

@@ -72,9 +72,7 @@ class Naming(BaseModel, frozen=True):
                     f"WHERE {kind.key_of('node')} IN [{key}, toIntegerOrNull({key})]"
                 )
         candidates = " UNION ".join(f"{seek} RETURN node" for seek in seeks)
-        return (
-            f"CALL () {{ {candidates} }}\nWITH node WHERE toString({self.id_of('node')}) = {text}"
-        )
+        return f"CALL (*) {{ {candidates} }}\nWITH * WHERE toString({self.id_of('node')}) = {text}"
 
     def _id(self, kind: Kind, node: str) -> str:
         if self.form == "integer":

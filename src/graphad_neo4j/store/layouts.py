@@ -78,21 +78,22 @@ def time_conditions(projection: Projection, time: str | None, dated: bool) -> tu
     if time is None:
         return ()
     value = f"({moment_of(time)}).epochMillis" if dated else time
-    bounds = (("since", projection.since, ">="), ("until", projection.until, "<"))
     return tuple(
-        f"coalesce({value} {comparison} {_bound(option, bound, dated)}, true)"
-        for option, bound, comparison in bounds
-        if bound is not None
+        f"coalesce({value} {comparison} {_bound(projection, option, dated)}, true)"
+        for option, comparison in (("since", ">="), ("until", "<"))
+        if getattr(projection, option) is not None
     )
 
 
-def _bound(option: str, bound: float | str, dated: bool) -> float:
+def _bound(projection: Projection, option: str, dated: bool) -> float:
+    bound = getattr(projection, option)
     if dated:
-        moment = times(pd.Series([str(bound).removesuffix(".0")]), option)[0]
+        spelled = pd.Series([str(bound).removesuffix(".0")])
+        if np.isnat(moment := times(spelled, option, projection.date_order)[0]):
+            raise InputError(f"'{option}' must be a date such as 2024-03-31, not {bound!r}.")
         return int(moment.astype("datetime64[ms]").astype(np.int64))
-    try:
-        return float(bound)
-    except ValueError:
+    if not np.isfinite(number := pd.to_numeric(bound, errors="coerce")):
         raise InputError(
             f"The times are plain numbers, so '{option}' must be a number too, not {bound!r}."
-        ) from None
+        )
+    return float(number)

@@ -6,7 +6,7 @@ from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.store import scan
 from graphad_neo4j.store.cypher import any_of
-from graphad_neo4j.store.identity import Naming
+from graphad_neo4j.store.identity import Kind, Naming
 from graphad_neo4j.store.read_edges import PatternReader
 from graphad_neo4j.store.read_nodes import NodeReader
 from graphad_neo4j.wording import counted
@@ -34,6 +34,8 @@ def neighbourhood(nodes: NodeReader, edges: PatternReader) -> Ints:
 
 def _chosen(nodes: NodeReader) -> Ints:
     kinds = [nodes.kind(label) for label in nodes.ranked_labels()]
+    if not nodes.projection.labels:
+        kinds.append(Kind(label=""))
     labels = any_of(nodes.projection.labels)
     forms = ["text", "qualified"] + ([] if any(kind.key for kind in kinds) else ["internal"])
     statement = " UNION ".join(

@@ -40,7 +40,7 @@ class Projection(Selection):
         default=200,
         ge=1,
         description="Neither a neighbourhood nor a shared link goes through a node with more "
-        "neighbours than this.",
+        "links than this.",
     )
     cypher: str | None = Field(
         default=None,

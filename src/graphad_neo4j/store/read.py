@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from graphad_neo4j import memory
+from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.graph.assembly import RawEdges, assemble
+from graphad_neo4j.graph.assembly import RawEdges, RawNodes, assemble
 from graphad_neo4j.graph.model import Origin
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.connection import Connection
@@ -23,7 +25,7 @@ from graphad_neo4j.store.read_edges import PatternReader
 from graphad_neo4j.store.read_nodes import NodeReader
 from graphad_neo4j.store.read_query import QueryReader
 from graphad_neo4j.store.transfers import with_transfer_types
-from graphad_neo4j.wording import listed
+from graphad_neo4j.wording import counted, listed
 
 MemoryNeeded: TypeAlias = Callable[[int, int, int], int]
 """Bytes for a job on so many nodes, relationships and feature columns."""
@@ -50,13 +52,19 @@ def read_graph(
     if projection.around:
         assert isinstance(edge_reader, PatternReader)
         members = neighbourhood(node_reader, edge_reader)
-        edges = edge_reader.read(among=members)
+        edges = _checked_range(edge_reader.read(among=members), edge_reader, projection)
+        size = _memory_needed(len(members), len(edges), node_reader.width, job)
+        memory.require(size, len(members), len(edges))
         nodes, origin, naming = node_reader.read(members)
+    elif projection.labels:
+        _refuse_if_too_large(node_reader, edge_reader, job)
+        nodes, origin, naming = node_reader.read(None)  # first, as a bad key stops the job
+        edges = _checked_range(edge_reader.read(), edge_reader, projection)
     else:
         _refuse_if_too_large(node_reader, edge_reader, job)
-        edges = edge_reader.read()
-        ends = None if projection.labels else np.union1d(edges["source"], edges["target"])
-        nodes, origin, naming = node_reader.read(ends)
+        edges = _checked_range(edge_reader.read(), edge_reader, projection)
+        ends = pd.concat([edges["source"], edges["target"]]).unique()
+        nodes, origin, naming = node_reader.read(np.sort(ends))
 
     provenance = Provenance(
         database=connection.database,
@@ -67,12 +75,18 @@ def read_graph(
         query=edge_reader.query,
     )
     kept = _between(edges, pd.Index(origin["neo4j_id"]))
-    notes = [*edge_reader.notes, *_keyless_note(naming)]
+    notes = [*edge_reader.notes, *_keyless_notes(naming, nodes, origin)]
     if len(kept.source) == 0:
         notes.append("No relationship of the projection joins two of its nodes.")
-    return assemble(
+    graph = assemble(
         nodes, kept, projection, notes, Origin(provenance.model_dump(mode="json"), origin)
     )
+    return _with_divided_weights(graph, projection.transfer) if projection.transfer else graph
+
+
+def _memory_needed(nodes: int, edges: int, width: int, job: MemoryNeeded | None) -> int:
+    graph = (_BYTES_PER_NODE + _BYTES_PER_VALUE * width) * nodes + _BYTES_PER_EDGE * edges
+    return graph + (job(nodes, edges, width) if job else 0)
 
 
 def _refuse_if_too_large(
@@ -83,14 +97,37 @@ def _refuse_if_too_large(
 
     def needs(edge_count: int) -> tuple[int, int, int]:
         node_count = all_nodes if labels else min(all_nodes, 2 * edge_count)
-        size = (_BYTES_PER_NODE + _BYTES_PER_VALUE * nodes.width) * node_count
-        size += _BYTES_PER_EDGE * edge_count
-        size += job(node_count, edge_count, nodes.width) if job else 0
-        return size, node_count, edge_count
+        return _memory_needed(node_count, edge_count, nodes.width, job), node_count, edge_count
 
     # Only when the quick bound does not fit is an exact count worth its scan.
     if needs(edges.rough_count())[0] > memory.available():
         memory.require(*needs(edges.exact_count()))
+
+
+def _checked_range(
+    edges: pd.DataFrame, reader: PatternReader | QueryReader, projection: Projection
+) -> pd.DataFrame:
+    """A type without any times holds in every range. One whose times are all outside does not."""
+    if "time" not in edges or (projection.since is None and projection.until is None):
+        return edges
+    has_time = edges["time"].notna().groupby(edges["type"]).any()
+    if not has_time.any():
+        raise InputError("No relationship lies in the time range, so there is nothing to analyse.")
+    outside = [str(each) for each in has_time.index[~has_time] if reader.has_times(str(each))]
+    return edges[~edges["type"].isin(outside)].reset_index(drop=True) if outside else edges
+
+
+def _with_divided_weights(graph: Graph, label: str) -> Graph:
+    """A transfer with several senders or receivers is an edge for each pair of them."""
+    transfers = pd.factorize(graph.edge_ids)[0]
+    pairs = np.bincount(transfers)
+    if graph.weight is None or not (several := int((pairs > 1).sum())):
+        return graph
+    note = (
+        f"{counted(several, f'{label} node')} had several senders or receivers. Each one's "
+        "weight is divided evenly among its pairs."
+    )
+    return replace(graph, weight=graph.weight / pairs[transfers], notes=(*graph.notes, note))
 
 
 def _between(edges: pd.DataFrame, nodes: pd.Index[int]) -> RawEdges:
@@ -107,10 +144,16 @@ def _between(edges: pd.DataFrame, nodes: pd.Index[int]) -> RawEdges:
     return raw if inside.all() else raw.take(np.flatnonzero(inside))
 
 
-def _keyless_note(naming: Naming) -> list[str]:
+def _keyless_notes(naming: Naming, nodes: RawNodes, origin: pd.DataFrame) -> Iterator[str]:
     if keyless := [kind.label or "unlabelled" for kind in naming.kinds if kind.key is None]:
-        return [
-            f"{listed(keyless)} nodes have no uniqueness constraint, so they go by Neo4j's "
+        yield (
+            f"The {listed(keyless)} nodes have no uniqueness constraint, so they go by Neo4j's "
             "internal ids. Name a key with --key (key=) for ids that last."
-        ]
-    return []
+        )
+    lacking = pd.Series(nodes.labels)[origin["integer_key"].isna() & origin["text_key"].isna()]
+    for kind in naming.kinds:
+        if kind.key and (count := int((lacking == kind.label).sum())):
+            yield (
+                f"The key {kind.key} is missing on {counted(count, f'{kind.label} node')}, "
+                f"named by internal id instead, as in {kind.label}#12."
+            )

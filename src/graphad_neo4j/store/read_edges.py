@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -15,7 +13,7 @@ from graphad_neo4j.store.cypher import any_of, name
 from graphad_neo4j.store.identity import Kind
 from graphad_neo4j.store.layouts import layout_of
 from graphad_neo4j.store.projection import Projection
-from graphad_neo4j.store.values import time_field
+from graphad_neo4j.store.values import is_dated, time_field
 from graphad_neo4j.wording import counted
 
 
@@ -96,6 +94,11 @@ class PatternReader:
             return self._shared_links(edges)
         return self._transfers(edges, whole=among is None) if self.transfer else edges
 
+    def has_times(self, edge_type: str) -> bool:
+        """Whether any edge of this type has a time, in the time range or not."""
+        carriers = self.layout.carriers if self.transfer else f"()-[it:{name(edge_type)}]->()"
+        return self.catalog.example(carriers, self.projection.time or "") is not None
+
     def _ends_mostly_match(self) -> bool:
         """Checking labels on the server doubles a read, so it is only worth it to drop many."""
         labels, count = self.projection.labels, self.catalog.count
@@ -121,13 +124,6 @@ class PatternReader:
 
     def _transfers(self, edges: pd.DataFrame, *, whole: bool) -> pd.DataFrame:
         label = self.projection.transfer
-        pairs = edges.groupby("via")["via"].transform("size")
-        if (pairs > 1).any() and "weight" in edges and edges["weight"].dtype != object:
-            edges["weight"] /= pairs
-            self.notes.append(
-                f"{counted(edges['via'][pairs > 1].nunique(), f'{label} node')} had several "
-                "senders or receivers. Each one's weight is divided evenly among its pairs."
-            )
         unranged = not self.layout.conditions
         if whole and unranged and (rest := self.rough_count() - edges["via"].nunique()) > 0:
             self.notes.append(
@@ -137,7 +133,3 @@ class PatternReader:
         if "key" in edges:
             edges["via"] = edges.pop("key").fillna(edges["via"]).infer_objects()
         return edges
-
-
-def is_dated(example: Any) -> bool:
-    return example is not None and not isinstance(example, int | float)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -37,8 +36,8 @@ class NodeReader:
         self.catalog, self.projection = catalog, projection
         self.keys = _chosen_keys(catalog, projection)
         wanted = [*projection.features, *filter(None, [projection.truth])]
-        self.width = sum(width(self._example(each)) for each in wanted)
-        self.properties = list(dict.fromkeys(wanted))
+        self.examples = {each: self._example(each) for each in wanted}
+        self.width = sum(map(width, self.examples.values()))
         for key in self.keys.get(None, []):
             self._example(key)
 
@@ -85,8 +84,11 @@ class NodeReader:
 
         table = pd.concat(parts, ignore_index=True)
         codes = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        if not table["neo4j_id"].is_unique:  # another client changed labels meanwhile
+            first = ~table["neo4j_id"].duplicated().to_numpy()
+            table, codes = table[first].reset_index(drop=True), codes[first]
         kind_of = pd.Categorical.from_codes(codes, pd.Index([kind.label for kind in kinds]))
-        values = {each: table.pop(f".{each}").infer_objects() for each in self.properties}
+        values = {each: table.pop(f".{each}").infer_objects() for each in self.examples}
         naming, user_ids = name_nodes(kinds, kind_of, table)
         features: dict[str, Any] = {each: values[each] for each in self.projection.features}
         truth = values[self.projection.truth] if self.projection.truth else None
@@ -103,7 +105,10 @@ class NodeReader:
         fields = {
             "neo4j_id": scan.integer_field("id(it)"),
             "key": scan.value_field(kind.key_of("it")),
-            **{f".{each}": feature_field(f"it.{name(each)}") for each in self.properties},
+            **{
+                f".{each}": feature_field(f"it.{name(each)}", example)
+                for each, example in self.examples.items()
+            },
         }
         columns = scan.scan(
             self.catalog.connection,
@@ -114,7 +119,13 @@ class NodeReader:
             batch_rows=max(1, min(scan.BATCH_ROWS, _VALUES_PER_BATCH // (self.width + 2))),
         )
         keys = split_keys(columns.pop("key"))
-        return pd.DataFrame({**columns, **keys})
+        nodes = pd.DataFrame({**columns, **keys})
+        if kind.key and kind.key == self.catalog.keys.get(kind.label):
+            # Under a constraint, a key is seen twice only if its node was made anew meanwhile.
+            for key in keys.values():
+                if not (present := key.dropna()).is_unique:
+                    nodes = nodes.drop(present.index[present.duplicated(keep="last")])
+        return nodes.reset_index(drop=True)
 
     def _with_marks(self, kind: Kind, nodes: pd.DataFrame) -> tuple[Kind, pd.DataFrame]:
         keyless = nodes["neo4j_id"][nodes["integer_key"].isna() & nodes["text_key"].isna()]
@@ -153,10 +164,7 @@ def _chosen_keys(catalog: Catalog, projection: Projection) -> dict[str | None, l
     if isinstance(projection.key, dict):
         pairs: list[tuple[str | None, str]] = list(projection.key.items())
     else:
-        pairs = []
-        for key in projection.key:
-            qualified = None if key in catalog.properties else re.fullmatch(r"(.+?)[.:=](.+)", key)
-            pairs.append((qualified[1], qualified[2]) if qualified else (None, key))
+        pairs = [_label_and_key(catalog, key) for key in projection.key]
     keys: dict[str | None, list[str]] = {}
     for label, key in pairs:
         if label is not None:
@@ -164,6 +172,14 @@ def _chosen_keys(catalog: Catalog, projection: Projection) -> dict[str | None, l
             catalog.required_example([f"(it:{name(label)})"], key, f"{label} nodes")
         keys.setdefault(label, []).append(key)
     return keys
+
+
+def _label_and_key(catalog: Catalog, text: str) -> tuple[str | None, str]:
+    """`iban`, or `Account.iban`. Names may hold dots of their own."""
+    cuts = [(text[:i], text[i + 1 :]) for i in range(1, len(text) - 1) if text[i] in ".:="]
+    if text in catalog.properties or not cuts:
+        return None, text
+    return max(cuts, key=lambda cut: (cut[0] in catalog.labels, cut[1] in catalog.properties))
 
 
 def _ids_by_label(

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import islice
 
 import pandas as pd
 
 from graphad_neo4j import progress
 from graphad_neo4j.store import scan
 from graphad_neo4j.store.catalog import Catalog
-from graphad_neo4j.store.connection import BatchTooLargeError
 from graphad_neo4j.store.cypher import where
 from graphad_neo4j.store.layouts import time_conditions
 from graphad_neo4j.store.projection import Projection
-from graphad_neo4j.store.read_edges import is_dated
 from graphad_neo4j.store.user_query import understand
-from graphad_neo4j.store.values import time_field
-
-_ROWS_PER_PART = 500_000
-_MOST_PARTS = 16
-"""Each part runs the whole query again, so beyond this many, single rows are quicker."""
+from graphad_neo4j.store.values import is_dated, time_field
 
 
 class QueryReader:
@@ -32,20 +25,11 @@ class QueryReader:
         self.types = self.query.types_named
         self.dated = is_dated(time_example)
         self.notes: list[str] = []
-        self._conditions = (
+        conditions = where(
             "source IS NOT NULL AND target IS NOT NULL",
             *time_conditions(projection, "time" if self.query.time else None, self.dated),
         )
-        self._fields = {
-            "source": scan.integer_field("id(source)"),
-            "target": scan.integer_field("id(target)"),
-            "via": scan.integer_field("coalesce(id(via), -1)"),
-            "type": scan.Field("type", lambda names: pd.Series(names, dtype=str)),
-        }
-        if self.query.weight:
-            self._fields["weight"] = scan.number_field("weight")
-        if self.query.time:
-            self._fields["time"] = time_field("time", self.dated)
+        self._match = f"{self.query.preamble}{self.query.rows()} WITH * {conditions}"
 
     def exact_count(self) -> int:
         return self._count
@@ -54,52 +38,40 @@ class QueryReader:
 
     def read(self) -> pd.DataFrame:
         """The same columns as `PatternReader.read`."""
-        parts = 1 + self._count // _ROWS_PER_PART
-        batches = None
-        while batches is None and parts <= _MOST_PARTS:
-            batches = self._read_in_parts(parts)
-            parts *= 4
-        edges = pd.DataFrame(scan.joined(self._fields, batches or self._read_rows()), copy=False)
-        if self.query.via == "null":
-            edges["via"] = range(len(edges))
+        query = self.query
+        fields = {end: scan.integer_field(f"id({end})") for end in ("source", "target")}
+        if query.via != "null":
+            fields["via"] = scan.integer_field("coalesce(id(via), -1)")
+        if query.type != "''":
+            fields["type"] = scan.Field("type", lambda names: pd.Series(names, dtype=str))
+        if query.weight:
+            fields["weight"] = scan.number_field("weight")
+        if query.time:
+            fields["time"] = time_field("time", self.dated)
+        columns = scan.scan_query(
+            self.connection,
+            "Reading the query's rows",
+            self._match,
+            "id(source) + id(target)",
+            fields,
+            self._count,
+            self.parameters,
+        )
+        rows = range(len(columns["source"]))
+        edges = pd.DataFrame({"via": rows, "type": "", **columns}, copy=False)
         return edges.astype({"type": "category"})
+
+    def has_times(self, edge_type: str) -> bool:
+        """Whether any edge of this type has a time, in the time range or not."""
+        query = self.query
+        statement = (
+            f"{query.preamble}{query.rows()} WITH * WHERE time IS NOT NULL "
+            "AND type = $graphad_type RETURN 1 LIMIT 1"
+        )
+        return bool(self.connection.read(statement, self.parameters | {"graphad_type": edge_type}))
 
     @cached_property
     def _count(self) -> int:
         with progress.step("Counting the query's rows"):
-            [row] = self.connection.read(f"{self._rows()} RETURN count(*) AS n", self.parameters)
+            [row] = self.connection.read(f"{self._match} RETURN count(*) AS n", self.parameters)
         return int(row["n"])
-
-    def _rows(self, *conditions: str) -> str:
-        query = self.query
-        return f"{query.preamble}{query.rows()} WITH * {where(*self._conditions, *conditions)}"
-
-    def _read_in_parts(self, parts: int) -> list[scan.Columns] | None:
-        """As columns, which the server must hold in its heap. None if a part does not fit there."""
-        statement = (
-            f"{self._rows(f'(id(source) + 31 * id(target)) % {parts} = $graphad_part')} "
-            f"RETURN {scan.collected(self._fields)} AS columns"
-        )
-        batches = []
-        with progress.step("Reading the query's rows", parts) as advance:
-            for part in range(parts):
-                try:
-                    [row] = self.connection.read(
-                        statement, {**self.parameters, "graphad_part": part}
-                    )
-                except BatchTooLargeError:
-                    return None
-                batches.append(scan.converted(self._fields, row["columns"]))
-                advance(1)
-        return batches
-
-    def _read_rows(self) -> list[scan.Columns]:
-        values = ", ".join(f"{field.expression} AS {key}_" for key, field in self._fields.items())
-        records = self.connection.stream(f"{self._rows()} RETURN {values}", self.parameters)
-        batches = []
-        with progress.step("Reading the query's rows", self._count) as advance:
-            while rows := list(islice(records, scan.BATCH_ROWS)):
-                columns = [list(column) for column in zip(*rows, strict=True)]
-                batches.append(scan.converted(self._fields, columns))
-                advance(len(rows))
-        return batches

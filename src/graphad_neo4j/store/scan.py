@@ -9,19 +9,23 @@ from __future__ import annotations
 import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j import progress
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.store.batches import in_batches
-from graphad_neo4j.store.connection import Connection
+from graphad_neo4j.store.connection import BatchTooLargeError, Connection
 
 BATCH_ROWS = 50_000
 _SPARSE = 8
 """Below one match in this many ids, listing the ids beats trying each."""
-_IDS_PER_LISTING = 1_000_000
+_VALUES_PER_PART = 3_000_000
+_PART_COUNTS = (1, 2, 3, 5, 7, 11, 17)
+"""Primes, as ids can step in powers of two. Beyond 17 runs of a query, single rows are quicker."""
 
 Ids: TypeAlias = "range | Ints"
 Columns: TypeAlias = "dict[str, pd.Series[Any]]"
@@ -41,7 +45,7 @@ def integer_field(expression: str) -> Field:
 
 def number_field(expression: str) -> Field:
     """Floats if all are numbers. Anything else is kept as it is, for the error message."""
-    return Field(or_nan(expression), _numbers)
+    return Field(or_nan(expression), numbers)
 
 
 def value_field(expression: str) -> Field:
@@ -52,29 +56,29 @@ def or_nan(expression: str) -> str:
     return f"coalesce({expression}, NaN)"
 
 
-def _numbers(values: list[Any]) -> pd.Series[Any]:
+def numbers(values: list[Any]) -> pd.Series[Any]:
     try:
         return pd.Series(np.asarray(array.array("d", values)))
     except TypeError:
         return pd.Series(values, dtype=object)
 
 
-def collected(fields: Mapping[str, Field]) -> str:
+def _collected(fields: Mapping[str, Field]) -> str:
     """The expression that gathers all rows into one list per field."""
     return "[" + ", ".join(f"collect({field.expression})" for field in fields.values()) + "]"
 
 
-def converted(fields: Mapping[str, Field], lists: Sequence[list[Any]]) -> Columns:
+def _converted(fields: Mapping[str, Field], lists: Sequence[list[Any]]) -> Columns:
     return {
         name: field.convert(values)
         for (name, field), values in zip(fields.items(), lists, strict=True)
     }
 
 
-def joined(fields: Mapping[str, Field], batches: list[Columns]) -> Columns:
+def _joined(fields: Mapping[str, Field], batches: list[Columns]) -> Columns:
     """Batches end to end. They are emptied on the way, to hold each column only once."""
     filled = [batch for batch in batches if len(next(iter(batch.values())))]
-    filled = filled or [converted(fields, [[] for _ in fields])]
+    filled = filled or [_converted(fields, [[] for _ in fields])]
     return {
         name: pd.concat([batch.pop(name) for batch in filled], ignore_index=True) for name in fields
     }
@@ -90,22 +94,17 @@ def ids_of(connection: Connection, pattern: str) -> Ids:
     )
     if row["low"] is None or row["high"] is None:
         return range(0)
-    span = range(row["low"], row["high"] + 1)
-    if len(span) <= max(BATCH_ROWS, _SPARSE * row["count"]):
-        return span
-    return matching_ids(connection, f"MATCH {pattern} WHERE true", span, row["count"])
+    if row["high"] - row["low"] < max(BATCH_ROWS, _SPARSE * row["count"]):
+        return range(row["low"], row["high"] + 1)
+    return matching_ids(connection, f"MATCH {pattern}", row["count"])
 
 
-def matching_ids(connection: Connection, match: str, span: range, count: int) -> Ints:
-    def listing(batch: slice) -> Ints:
-        [row] = connection.read(
-            f"{match} AND $low <= id(it) < $high RETURN collect(id(it)) AS ids",
-            {"low": span.start + batch.start, "high": span.start + batch.stop},
-        )
-        return np.array(row["ids"], np.int64)
-
-    width = len(span) * _IDS_PER_LISTING // max(count, 1)
-    return np.unique(np.concatenate(in_batches("Listing ids", len(span), listing, largest=width)))
+def matching_ids(connection: Connection, match: str, count: int) -> Ints:
+    """The sorted internal ids of every `it` in a match of at most about `count` rows."""
+    found = scan_query(
+        connection, "Listing ids", match, "id(it)", {"id": integer_field("id(it)")}, count
+    )
+    return np.sort(found["id"].unique())
 
 
 def scan(
@@ -115,12 +114,12 @@ def scan(
     match: Callable[[str], str],
     fields: Mapping[str, Field],
     *,
-    batch_rows: int = BATCH_ROWS,
+    batch_rows: int | None = None,
     parameters: Mapping[str, Any] | None = None,
 ) -> Columns:
     """The fields of the rows of `match(list of ids)`, over all `ids`."""
     listed = "range($first, $last)" if isinstance(ids, range) else "$ids"
-    statement = f"{match(listed)} RETURN {collected(fields)} AS columns"
+    statement = f"{match(listed)} RETURN {_collected(fields)} AS columns"
 
     def read(batch: slice) -> Columns:
         part = ids[batch]
@@ -130,9 +129,50 @@ def scan(
             else {"ids": part.tolist()}
         )
         [row] = connection.read(statement, {**(parameters or {}), **chosen})
-        return converted(fields, row["columns"])
+        return _converted(fields, row["columns"])
 
-    threads = connection.concurrency
-    return joined(
-        fields, in_batches(description, len(ids), read, largest=batch_rows, threads=threads)
-    )
+    largest, threads = batch_rows or BATCH_ROWS, connection.concurrency
+    batches = in_batches(description, len(ids), read, largest=largest, threads=threads)
+    return _joined(fields, batches)
+
+
+def scan_query(
+    connection: Connection,
+    description: str,
+    match: str,
+    spread: str,
+    fields: Mapping[str, Field],
+    count: int,
+    parameters: Mapping[str, Any] | None = None,
+) -> Columns:
+    """The fields of about `count` rows that cannot be sought by id.
+
+    The server must hold a list in its heap, so the query runs once for each part of its rows,
+    as told by the integer `spread`. If that takes too many runs, the rows are streamed.
+    """
+    parameters = dict(parameters or {})
+    parts = 1 + count * len(fields) // _VALUES_PER_PART
+    while parts := next((each for each in _PART_COUNTS if each >= parts), 0):
+        statement = (
+            f"{match} WITH * WHERE ({spread}) % {parts} = $graphad_part "
+            f"RETURN {_collected(fields)} AS columns"
+        )
+        batches = []
+        try:
+            with progress.step(description, parts) as advance:
+                for part in range(parts):
+                    [row] = connection.read(statement, parameters | {"graphad_part": part})
+                    batches.append(_converted(fields, row["columns"]))
+                    advance(1)
+            return _joined(fields, batches)
+        except BatchTooLargeError:
+            parts *= 4
+
+    values = ", ".join(field.expression for field in fields.values())
+    records = connection.stream(f"{match} RETURN [{values}] AS values", parameters)
+    batches = []
+    with progress.step(description, count) as advance:
+        while rows := [record[0] for record in islice(records, BATCH_ROWS)]:
+            batches.append(_converted(fields, [*map(list, zip(*rows, strict=True))]))
+            advance(len(rows))
+    return _joined(fields, batches)

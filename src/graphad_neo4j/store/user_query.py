@@ -70,6 +70,9 @@ def understand(catalog: Catalog, projection: Projection) -> tuple[UserQuery, Any
                 "The query must return the nodes source and target, as in RETURN a AS source, "
                 f"b AS target. It returns: {', '.join(plan.columns) or 'nothing'}."
             )
+    for column in plan.columns:
+        if not column.isidentifier() and name(column) not in text:
+            raise InputError(f"Name the column {column} with AS, as in {column} AS weight.")
 
     def chosen(option: str, choice: str | None) -> str | None:
         if (choice or option) in plan.columns:

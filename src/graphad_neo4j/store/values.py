@@ -10,15 +10,25 @@ from neo4j.spatial import Point
 from neo4j.time import Date, DateTime, Duration, Time
 from neo4j.vector import Vector
 
-from graphad_neo4j.store.scan import Field, number_field, or_nan
+from graphad_neo4j.store.scan import Field, number_field, numbers, or_nan
 
 _SECONDS_PER_DAY = 86_400
 _SECONDS_PER_MONTH = 2_629_746
 _PLAIN = ("floating", "integer", "mixed-integer-float", "boolean", "string", "empty")
+# Text that Cypher's datetime() reads just as the graph's own date parser does.
+_ISO_MOMENT = (
+    "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
+    "([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?"
+    "(Z|[+-][0-9]{2}(:?[0-9]{2})?)?)?"
+)
 
 
-def feature_field(expression: str) -> Field:
-    return Field(or_nan(expression), _features)
+def feature_field(value: str, example: Any) -> Field:
+    if isinstance(example, Date | DateTime):
+        # No property is a map, so one marks a date among values of other kinds.
+        marked = f"{{millis: {_millis_of(value)}}}"
+        value = f"CASE WHEN {_millis_of(value)} IS NULL THEN {value} ELSE {marked} END"
+    return Field(or_nan(value), _features)
 
 
 def _features(values: list[Any]) -> pd.Series[Any]:
@@ -34,6 +44,8 @@ def plain(value: Any) -> Any:
             return np.array(value)  # a quarter of the list's size
         case list() if value and not isinstance(value[0], int | str):
             return [plain(each) for each in value]
+        case dict():
+            return pd.Timestamp(value["millis"], unit="ms")
         case Point():
             return np.array(value, np.float64)
         case Vector():
@@ -58,27 +70,43 @@ def width(example: Any) -> int:
     return max(1, len(value)) if isinstance(value, list | np.ndarray) else 1
 
 
+def is_dated(example: Any) -> bool:
+    return example is not None and not isinstance(example, int | float)
+
+
 def moment_of(value: str) -> str:
-    """A date, local or zoned time, or ISO 8601 text as a zoned time; local ones count as UTC."""
+    """A date, local or zoned time, or ISO 8601 text as a zoned time, and anything else as null."""
     return (
-        f"CASE WHEN {value} IS :: ZONED DATETIME THEN {value} "
-        f"WHEN {value} IS :: LOCAL DATETIME THEN datetime({{datetime: {value}, timezone: 'Z'}}) "
-        f"WHEN {value} IS :: DATE THEN datetime({{date: {value}, timezone: 'Z'}}) "
-        f"WHEN toStringOrNull({value}) =~ '[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}.*' "
-        f"THEN datetime(replace({value}, ' ', 'T')) END"
+        f"CASE WHEN {value} IS :: STRING AND {value} =~ '{_ISO_MOMENT}' "
+        f"THEN datetime(replace({value}, ' ', 'T')) ELSE {_zoned(value)} END"
     )
 
 
-def time_field(value: str, dated: bool) -> Field:
+def _zoned(value: str) -> str:
+    """Local times count as UTC."""
+    return (
+        f"CASE WHEN {value} IS :: ZONED DATETIME THEN {value} "
+        f"WHEN {value} IS :: LOCAL DATETIME THEN datetime({{datetime: {value}, timezone: 'Z'}}) "
+        f"WHEN {value} IS :: DATE THEN datetime({{date: {value}, timezone: 'Z'}}) END"
+    )
+
+
+def _millis_of(value: str) -> str:
     """Dates travel as integers: the driver needs 100 times as long for a temporal value."""
+    return f"({_zoned(value)}).epochMillis"
+
+
+def time_field(value: str, dated: bool) -> Field:
+    """Text stays text, for the graph's own parser, which knows more spellings than Cypher."""
     if not dated:
         return number_field(value)
-    millis = f"({moment_of(value)}).epochMillis"
-    return Field(or_nan(f"{millis}, toStringOrNull({value})"), _moments)
+    return Field(or_nan(f"{_millis_of(value)}, toStringOrNull({value})"), _moments)
 
 
 def _moments(values: list[Any]) -> pd.Series[Any]:
-    column = number_field("").convert(values)
-    if column.dtype == object:  # text that is no date: left for the graph's checks to name
-        return column[column.map(type) == str].reindex(column.index)
-    return pd.to_datetime(column, unit="ms").astype("datetime64[us]")
+    column = numbers(values)
+    if column.dtype != object:
+        return pd.to_datetime(column, unit="ms").astype("datetime64[us]")
+    millis = column[column.map(type).isin([int])].astype(np.int64)
+    column[millis.index] = np.datetime_as_string(millis.to_numpy().view("datetime64[ms]"))
+    return column
