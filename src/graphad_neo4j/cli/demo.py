@@ -67,17 +67,12 @@ def _load(db: Database, network: PaymentNetwork, server: LocalServer) -> None:
 
 
 def _against_the_truth(result: Result, network: PaymentNetwork) -> str:
-    """A case matches a shape when they share at least half of the members of each."""
-    cases = [set(members) for members in result.cases["members"]]
-    matches = [
-        [2 * len(case & set(shape)) >= max(len(case), len(shape)) for case in cases]
-        for shape in network.planted["members"]
-    ]
-    true_cases = sum(map(any, zip(*matches, strict=True)))
+    matches = network.matches(result.cases["members"])
+    schemes, cases = matches.shape
     return (
-        f"The analysis saw no labels. Of {counted(len(matches), 'planted scheme')}, "
-        f"{sum(map(any, matches))} became a case; of {counted(len(cases), 'case')}, "
-        f"{true_cases} match one."
+        f"The analysis saw no labels. Of {counted(schemes, 'planted scheme')}, "
+        f"{matches.any(axis=1).sum()} became a case; of {counted(cases, 'case')}, "
+        f"{matches.any(axis=0).sum()} match one."
     )
 
 

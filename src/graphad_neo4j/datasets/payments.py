@@ -1,12 +1,13 @@
 """A generated payment network, with laundering planted in it and the truth kept."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Ints
+from graphad_neo4j.arrays import Bools, Ints
 from graphad_neo4j.datasets.everyday import live
 from graphad_neo4j.datasets.ledger import Ledger
 from graphad_neo4j.datasets.population import node_table, populate
@@ -40,6 +41,15 @@ class PaymentNetwork:
             "truth": "is_fraud",
         }
         return Graph.from_pandas(self.edges, self.nodes, **(chosen | options))
+
+    def matches(self, found: Iterable[Iterable[str]]) -> Bools:
+        """A row per planted shape and a column per set of ids: whether each has half the other."""
+        sets = [set(members) for members in found]
+        shared = [
+            [2 * len(each & set(shape)) >= max(len(each), len(shape)) for each in sets]
+            for shape in self.planted["members"]
+        ]
+        return np.array(shared, bool)
 
     def __repr__(self) -> str:
         return (
