@@ -20,7 +20,6 @@ from graphad_neo4j.wording import counted, listed
 Recipe: TypeAlias = dict[str, Any]
 """How one part of one feature is encoded, as plain JSON values."""
 
-ENCODING_FORMAT = 1
 _MOST_LEVELS = 4096
 _SPARSE_BELOW = 0.25
 # However wide a feature is, it weighs no more than this many single numbers.
@@ -43,8 +42,6 @@ class Encoded:
 def encode(graph: Graph, record: dict[str, Any] | None = None) -> Encoded:
     """Encode the graph's features, or structural ones if it has none; by `record` if given."""
     notes: list[str] = []
-    if record is not None and record["format"] > ENCODING_FORMAT:
-        raise InputError("This model was saved by a newer graphad. Upgrade graphad to apply it.")
     structural = not graph.features if record is None else record["structural"]
     features = features_of(graph, structural)
     if structural:
@@ -71,7 +68,7 @@ def encode(graph: Graph, record: dict[str, Any] | None = None) -> Encoded:
         subjects += [part.feature] * len(own_names) if part.kind == "text" else own_names
     if not structural:
         notes += _missing_notes(graph, parts, features if record is None else None)
-    record = {"format": ENCODING_FORMAT, "structural": structural, "parts": recipes}
+    record = {"structural": structural, "parts": recipes}
     return Encoded(_joined(blocks, graph.node_count), names, subjects, record, notes)
 
 

@@ -5,18 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.done.attribution import attributed_errors
 from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.detectors.oddball.peers import Peers
 from graphad_neo4j.graph import Graph
 
-# A term whose mean is below this is all but met, and what is left of it is not magnified.
-_LEAST_MEANS = np.array([[0.1], [0.01], [0.1], [0.01], [0.01]])
 _FEWEST_PEERS, _MOST_BANDS = 40, 6
 # However alike peers are, so small a difference is ordinary. The second is in the features' own
 # deviations, which keeps a rare flag from looking enormous on an otherwise uniform graph.
 _LEAST_SPREAD, _LEAST_FEATURE_SPREAD = 0.1, 0.3
 _LEAST_TAIL_SCALE = 0.5
-_KIND_WEIGHTS = (1, 1, 1)
 
 
 class Judged(NamedTuple):
@@ -27,7 +25,9 @@ class Judged(NamedTuple):
     surprise: Floats
 
 
-def calibrated(graph: Graph, terms: Floats, new: Bools, variety: float) -> Judged:
+def calibrated(
+    graph: Graph, terms: Floats, embedding: Floats, new: Bools, variety: float
+) -> Judged:
     """`variety` is the typical length of a row of features; `new` nodes were not trained on."""
     count, degrees = graph.node_count, graph.undirected.degrees
     judged = Judged(
@@ -36,7 +36,7 @@ def calibrated(graph: Graph, terms: Floats, new: Bools, variety: float) -> Judge
     by_features = max(_LEAST_SPREAD, _LEAST_FEATURE_SPREAD / max(variety, 1e-6))
     least_spread = np.array([[_LEAST_SPREAD], [by_features], [by_features]])
     for nodes in _groups(graph.labels.codes, new):
-        errors = _errors(terms[:, nodes].astype(np.float64))
+        errors = attributed_errors(terms, embedding, nodes)
         judged.shares[:, nodes] = errors / errors.mean(axis=1, keepdims=True)
         deviations, bands = np.sqrt(errors), _bands(degrees[nodes])
         for band in range(bands.max() + 1):
@@ -44,19 +44,13 @@ def calibrated(graph: Graph, terms: Floats, new: Bools, variety: float) -> Judge
             usual, high = np.quantile(peers, [0.5, 0.84], axis=1, keepdims=True)
             deviations[:, bands == band] = (peers - usual) / np.maximum(high - usual, least_spread)
         # A smooth maximum: one large deviation decides, and several middling ones add up.
-        score = np.log(3) + np.logaddexp.reduce(deviations, axis=0) - np.log(3)
+        score = np.logaddexp.reduce(deviations, axis=0)
         judged.score[nodes] = np.logaddexp(score, 0)
-        judged.kind[nodes] = (deviations * np.array(_KIND_WEIGHTS)[:, None]).argmax(axis=0)
+        judged.kind[nodes] = deviations.argmax(axis=0)
         everyone = Peers(Memory({}, learning=True), nodes, np.zeros(len(nodes)), banded=False)
         judged.surprise[nodes] = everyone.surprise("", score - np.median(score), _LEAST_TAIL_SCALE)
     judged.shares[:] /= judged.shares.sum(axis=1, keepdims=True)
     return judged
-
-
-def _errors(terms: Floats) -> Floats:
-    """Each term counts relative to its mean, so that the size of the codes tips no balance."""
-    terms = terms / np.maximum(terms.mean(axis=1, keepdims=True), _LEAST_MEANS)
-    return np.stack([terms[0:2].mean(axis=0), terms[2:4].mean(axis=0), terms[4]]) + 1e-6
 
 
 def _groups(labels: Ints, new: Bools) -> list[Ints]:

@@ -9,7 +9,7 @@ from graphad_neo4j.errors import TooLargeError
 if TYPE_CHECKING:
     from graphad_neo4j.detectors.done.method import Done
 
-GIGABYTE = 2**30
+GIGABYTE = 10**9
 _FEWEST_ROWS = 64
 
 

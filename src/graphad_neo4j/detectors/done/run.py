@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import psutil
 import torch
 from scipy.sparse import csr_array
 
@@ -22,6 +21,7 @@ from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.encoding import Encoded, encode
 from graphad_neo4j.kernels import thread_count
+from graphad_neo4j.memory import available
 from graphad_neo4j.model_file import Learned
 from graphad_neo4j.result import Result
 from graphad_neo4j.wording import counted
@@ -29,7 +29,6 @@ from graphad_neo4j.wording import counted
 if TYPE_CHECKING:
     from graphad_neo4j.detectors.done.method import Done
 
-DONE_FORMAT = 1
 _SIDES = ("structure", "attribute")
 _FEWEST_KNOWN = 0.5
 _CACHED_VALUES = 2**17
@@ -39,8 +38,6 @@ _REACH, _LEAST_REACH = 0.95, 2.5
 
 
 def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
-    if learned is not None and learned.facts["format"] > DONE_FORMAT:
-        raise InputError("This model was saved by a newer graphad. Upgrade graphad to apply it.")
     device = _device(options.device)
     with progress.step("Encoding features"):
         encoded = encode(graph, learned and learned.facts["encoding"])
@@ -59,7 +56,7 @@ def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, 
         with progress.step("Scoring with DONE"):
             terms, embedding = _measure(options, graph, encoded, links, backend, learned, rows)
             terms[np.array(options.loss_weights) == 0] = 0
-            judged = calibrated(graph, terms, rows < 0, learned.facts["variety"])
+            judged = calibrated(graph, terms, embedding, rows < 0, learned.facts["variety"])
             result = scored(graph, encoded, links, judged, embedding, options.top_k)
     result.notes = notes
     return learned, result
@@ -81,7 +78,7 @@ def _block_rows(options: Done, device: torch.device, links: csr_array, encoded: 
     features = encoded.matrix
     needed = memory.resident(options, links.shape[0], links.nnz, features.shape[1], features.size)
     if device.type == "cpu":
-        free = psutil.virtual_memory().available
+        free = available()
         at_once, most = thread_count(), _CACHED_VALUES // options.width
     else:
         free, at_once, most = torch.cuda.mem_get_info(device)[0], 1, _DEVICE_ROWS
@@ -100,7 +97,7 @@ def _learn(
         arrays[f"{name}.last"] = side.last.cpu().numpy()
         for layer, weights in enumerate(side.inner_weights):
             arrays[f"{name}.layer{layer}"] = weights.cpu().numpy()
-    facts |= {"format": DONE_FORMAT, "encoding": encoded.record, "losses": losses}
+    facts |= {"encoding": encoded.record, "losses": losses}
     return Learned(facts, arrays)
 
 
