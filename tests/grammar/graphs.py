@@ -9,11 +9,13 @@ from graphad_neo4j import Graph
 from graphad_neo4j.grammar import Grammar
 
 
-def graph_of(edges, labels=None, **options):
+def graph_of(edges, labels=None, weights=None, **options):
     """From (source, target) or (source, target, type); `labels` may add isolated nodes."""
     table = pd.DataFrame(
         [(*edge, "PAID")[:3] for edge in edges], columns=["source", "target", "type"]
     )
+    if weights is not None:
+        table["amount"], options["weight"] = weights, "amount"
     labels = dict.fromkeys([*table.source, *table.target], "Account") | (labels or {})
     nodes = pd.DataFrame({"id": list(labels), "label": list(labels.values())})
     return Graph.from_pandas(table, nodes, label="label", type="type", **options)

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graphad_neo4j import Graph
 from graphad_neo4j.grammar import Derivation, Grammar
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.parse import Contraction
@@ -29,7 +31,9 @@ def multigraphs(draw):
     labels = dict.fromkeys(range(count), "Account") | draw(
         st.dictionaries(node, st.sampled_from(["Shop", ""]))
     )
-    return graph_of(edges, labels, direction=draw(st.sampled_from(["natural", "undirected"])))
+    amounts = st.lists(st.sampled_from([0, 1, 90, 100]), min_size=len(edges), max_size=len(edges))
+    direction = draw(st.sampled_from(["natural", "undirected"]))
+    return graph_of(edges, labels, draw(st.none() | amounts), direction=direction)
 
 
 @given(multigraphs(), st.integers(3, 12), st.integers(1, 4), st.data())
@@ -41,6 +45,23 @@ def test_parse_and_rebuild_is_the_identity(graph, cap, rounds, data):
     assert_consistent(result)
     for members, subgraph_id in zip(focus, result.focus.subgraph_id, strict=True):
         assert members[0] in covered(result, subgraph_id) <= set().union(*focus)
+
+
+@given(st.sampled_from(list(SHAPES)), st.sampled_from(["natural", "undirected"]), st.data())
+def test_stray_links_are_counted_and_rebuilt(shape, direction, data):
+    edges = shape(data.draw(st.integers(6, 9)))
+    members = sorted({end for edge in edges for end in edge})
+    node = st.sampled_from(members)
+    strays = data.draw(st.lists(st.tuples(node, node, st.just("OWNS")), min_size=1, max_size=2))
+    weights = [100] * len(edges) + [1] * len(strays)
+    graph = graph_of(edges + strays, weights=weights, direction=direction)
+    result = Grammar().fit(graph, [members]).result_
+    derivation = result.derivation()
+    assert_rebuilds(graph, derivation)
+    assert_consistent(result)
+    left_out = [(u, v) for u, v, _ in derivation.rest.to_numpy() if u != v]
+    links = set(map(tuple if graph.directed else frozenset, left_out))
+    assert result.subgraphs.strays.sum() == len(links)
 
 
 @given(multigraphs(), st.integers(0, 2**32))
@@ -72,9 +93,5 @@ def test_rebuilding_reads_the_rules():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["bitcoin_otc", "tolokers", "us_airports"])
 def test_public_graphs_rebuild(public_data, name):
-    import pandas as pd
-
-    from graphad_neo4j import Graph
-
     graph = Graph.from_pandas(pd.read_parquet(public_data / name / "edges.parquet"))
     assert_rebuilds(graph, Grammar().fit(graph).result_.derivation())

@@ -9,10 +9,13 @@ from tests.grammar.graphs import (
     SHAPES,
     assert_consistent,
     assert_rebuilds,
+    chain,
     clique,
     covered,
+    cycle,
     fan_in,
     graph_of,
+    peel_chain,
     scatter_gather,
     whole_rule,
 )
@@ -107,10 +110,63 @@ def test_a_flagged_hub_is_a_star_though_some_spokes_are_linked():
     assert_rebuilds(result.graph, result.derivation())
 
 
-def test_a_stray_link_between_spokes_does_not_hide_a_small_fan():
-    result = fitted([*fan_in(12), (3, 4)], [list(range(13))])
-    assert result.nodes.rule_id[0] == whole_rule(graph_of(fan_in(3))).name
-    assert members_by_set(result) == [set(range(13))]
+def with_strays(edges, strays, weight=None):
+    """The row in `subgraphs` of all these nodes. The shape's own links weigh 1,000 each."""
+    weights = weight and [1000] * len(edges) + [weight] * len(strays)
+    members = sorted({end for edge in edges for end in edge})
+    result = Grammar().fit(graph_of(edges + strays, weights=weights), [members]).result_
+    return result.subgraphs.loc[result.focus.subgraph_id.iloc[0]]
+
+
+@pytest.mark.parametrize(
+    ("shape", "strays", "weight"),
+    [
+        (fan_in, [(3, 4), (0, 5)], None),
+        (scatter_gather, [(3, 4), (4, 3), (5, 6)], None),
+        (scatter_gather, [(0, 10)], 20),
+        (cycle, [(1, 5)], 20),
+        (peel_chain, [(12, 2), (5, 4)], 20),
+    ],
+)
+def test_stray_links_belong_to_the_instance(shape, strays, weight):
+    found = with_strays(shape(9), strays, weight)
+    assert (found.rule_id, found.strays) == (whole_rule(graph_of(shape(3))).name, len(strays))
+
+
+@pytest.mark.parametrize(
+    ("edges", "others", "weight"),
+    [
+        (fan_in(7), [(3, 4)], 50_000),
+        (fan_in(7), [(1, 2), (3, 4), (5, 6), (2, 3)], 20),
+        (cycle(6), [(1, 4)], 900),
+        (chain(6), [(5, 0)], 20),
+    ],
+    ids=["heavy", "many", "as heavy as the rest", "closes a cycle"],
+)
+def test_other_links_belong_to_the_rule(edges, others, weight):
+    found = with_strays(edges, others, weight)
+    assert (found.rule_id, found.strays) == (whole_rule(graph_of(edges + others)).name, 0)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_set_inside_another_does_not_break_it(order):
+    result = fitted(amid_others(cycle(40)), [[5, 6], [20], list(range(40))][::order])
+    assert members_by_set(result) == 3 * [set(range(40))]
+    assert name_at(result, 5) == "cycle"
+
+
+@pytest.mark.parametrize("shape", [fan_in, scatter_gather, cycle, peel_chain])
+def test_a_large_set_has_the_rule_of_a_small_one(shape):
+    edges = shape(2000)
+    result = fitted(amid_others(edges), [sorted({end for edge in edges for end in edge})])
+    assert result.nodes.rule_id[0] == whole_rule(graph_of(shape(3))).name
+    assert result.focus.subgraph_id[0] == result.nodes.subgraph_id[0]
+
+
+def test_linked_subgraphs_are_not_called_a_round_trip():
+    edges = [*fan_in(5), *((100 + u, 100 + v) for u, v in fan_in(5)), (0, 100), (100, 0)]
+    result = fitted(edges, [range(6), range(100, 106)])
+    assert list(result.rules["name"]) == ["fan-in", "pair of subgraphs"]
 
 
 def test_a_set_of_very_many_kinds_is_enclosed_in_few_steps():
@@ -126,21 +182,29 @@ def test_sets_need_not_be_connected():
     assert_consistent(result)
 
 
-def test_planted_laundering_is_covered_exactly_and_named():
+@pytest.mark.parametrize("overlapping", [False, True])
+def test_planted_laundering_is_covered_exactly_and_named(overlapping):
     network = ga.payment_network(accounts=5000, seed=3)
-    result = Grammar().fit(network.graph(), network.planted.members).result_
-    assert members_by_set(result) == [set(members) for members in network.planted.members]
-    rules = result.subgraphs.rule_id[result.focus.subgraph_id].to_numpy()
-    usual = network.planted.assign(rule=rules).groupby("shape").rule.agg(lambda ids: ids.mode()[0])
-    assert usual.map(result.rules["name"]).to_dict() == {
-        "dense_ring": "near-clique",
-        "fan_in": "fan-in",
-        "fan_out": "fan-out",
-        "huge_transfer": "pair",
-        "peel_chain": "comb",
-        "round_trip": "cycle",
-        "scatter_gather": "scatter-gather",
-    }
+    planted = network.planted
+    focus = list(planted.members)
+    if overlapping:  # as detectors report it: once for each member, and once for a single link
+        focus += [[node, *members] for members in planted.members for node in members]
+        focus += [members[1:3] for members in planted.members]
+    result = Grammar().fit(network.graph(), focus).result_
+    subgraphs = result.focus.subgraph_id[: len(planted)]
+    assert set(result.focus.subgraph_id) == set(subgraphs)
+    assert [covered(result, each) for each in subgraphs] == list(map(set, planted.members))
+    rules = planted.assign(rule=result.subgraphs.rule_id[subgraphs].to_numpy())
+    rules = rules[["shape", "rule"]].drop_duplicates()
+    assert list(zip(rules["shape"], result.rules["name"][rules.rule], strict=True)) == [
+        ("round_trip", "cycle"),
+        ("fan_in", "fan-in"),
+        ("fan_out", "fan-out"),
+        ("scatter_gather", "scatter-gather"),
+        ("peel_chain", "comb"),
+        ("dense_ring", "near-clique"),
+        ("huge_transfer", "pair"),
+    ]
 
 
 @pytest.mark.parametrize(

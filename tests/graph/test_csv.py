@@ -163,7 +163,7 @@ def test_a_doubtful_number_needs_the_option(column, cell, separator, with_point,
 
 
 def test_two_currencies_are_refused(column):
-    with pytest.raises(InputError, match="Line 3 .* '€5' .* not in \\$"):
+    with pytest.raises(InputError, match=r"Line 3 .* '€5' .* not in \$"):
         column(["$5", "€5"], weight="x")
 
 
@@ -188,12 +188,12 @@ def test_dates(column, cell):
 def test_one_date_settles_the_order_for_all(column):
     assert column(["01/02/2024", "13/02/2024"], time="x")[0] == datetime(2024, 2, 1)
     assert column(["01/02/2024", "02/13/2024"], time="x")[0] == datetime(2024, 1, 2)
-    with pytest.raises(InputError, match="Line 3 .* not a date with the day first"):
+    with pytest.raises(InputError, match=r"Line 3 .* not a date with the day first"):
         column(["13/02/2024", "02/13/2024"], time="x")
 
 
 def test_a_doubtful_date_needs_the_option(column):
-    with pytest.raises(InputError, match="Line 3 .* '01/02/2024' .* --date-order dmy"):
+    with pytest.raises(InputError, match=r"Line 3 .* '01/02/2024' .* --date-order dmy"):
         column(["01/01/2024", "01/02/2024"], time="x")
     assert column(["01/02/2024"], time="x", date_order="mdy")[0] == datetime(2024, 1, 2)
 
@@ -224,5 +224,5 @@ def test_features_get_their_type(column, cells, expected):
 
 @pytest.mark.parametrize("cells", [["1", "2", "#DIV/0!"], ["[1]", "[2]", "[3"]])
 def test_one_bad_cell_does_not_turn_a_feature_into_text(column, cells):
-    with pytest.raises(InputError, match="Line 4 .* in column 'x' is not a"):
+    with pytest.raises(InputError, match=r"Line 4 .* in column 'x' is not a"):
         column(cells, features="x")

@@ -148,5 +148,5 @@ def test_bad_input_is_named(edges, nodes, options, message):
 
 
 def test_an_unknown_id_is_refused_with_an_example():
-    with pytest.raises(InputError, match="No node with id '7'. Ids look like 007"):
+    with pytest.raises(InputError, match=r"No node with id '7'. Ids look like 007"):
         Graph.from_pandas(EDGES).position("7")

@@ -17,16 +17,15 @@ from graphad_neo4j.graph import Graph
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
-    """All that it takes to rebuild a graph. The links inside a subgraph are only in its rule."""
+    """All that it takes to rebuild a graph. A link that a rule gives is kept nowhere else."""
 
     ids: pd.Index[Any]
     parse: Parse
     start_labels: list[str]
     """The labels of the nodes that no rule covers."""
-    start: pd.DataFrame
-    """`source`, `target` and `type` of the relationships between outermost vertices."""
-    loops: pd.DataFrame
-    """The same for self-loops."""
+    rest: pd.DataFrame
+    """`source`, `target` and `type` of the relationships that no rule gives: those between
+    outermost vertices, self-loops and stray links."""
     multiplicity: Ints
     """How many relationships lie behind each link that the rules give."""
     wiring: Ints
@@ -39,18 +38,15 @@ class Derivation:
     @classmethod
     def of(cls, graph: Graph, parse: Parse) -> Derivation:
         source, target = _parting(parse, graph.source, graph.target)
-        is_loop = graph.source == graph.target
-        absorbed = np.flatnonzero((parse.parent[source] >= 0) & ~is_loop)
-        outer, loops = (
-            np.flatnonzero((parse.parent[source] < 0) & ~is_loop),
-            np.flatnonzero(is_loop),
-        )
+        inner = np.flatnonzero(parse.parent[source] >= 0)
         ends = pd.DataFrame({"source": source, "target": target, "type": np.asarray(graph.types)})
 
         links = _links(parse)
-        link = _keys(links, graph.directed).get_indexer(_keys(ends.iloc[absorbed], graph.directed))
+        link = _keys(links, graph.directed).get_indexer(_keys(ends.iloc[inner], graph.directed))
+        absorbed, link = inner[link >= 0], link[link >= 0]
+        rest = np.delete(np.arange(len(ends)), absorbed)
         order = np.argsort(link, kind="stable")
-        rows = np.concatenate([absorbed[order], outer, loops])
+        rows = np.concatenate([absorbed[order], rest])
         turned = np.zeros(len(rows), bool)
         turned[: len(link)] = source[absorbed[order]] != links["source"].to_numpy()[link[order]]
 
@@ -68,8 +64,7 @@ class Derivation:
             ids=graph.ids,
             parse=parse,
             start_labels=list(graph.labels[parse.parent[: parse.node_count] < 0]),
-            start=ends.iloc[outer].reset_index(drop=True),
-            loops=ends.iloc[loops].reset_index(drop=True),
+            rest=ends.iloc[rest].reset_index(drop=True),
             multiplicity=np.bincount(link, minlength=len(links)),
             wiring=np.concatenate(wiring),
             turned=turned,
@@ -81,7 +76,7 @@ class Derivation:
         parse = self.parse
         links = _links(parse)
         inner = links.iloc[np.repeat(np.arange(len(links)), self.multiplicity)]
-        edges = pd.concat([inner, self.start, self.loops])
+        edges = pd.concat([inner, self.rest])
         ends = edges[["source", "target"]].to_numpy(np.int64).T
         vertex = np.where(self.turned, ends[::-1], ends).ravel()
         members, first = _members(parse)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from graphad_neo4j.arrays import Ints
+from graphad_neo4j.arrays import Array, Ints
 from graphad_neo4j.grammar.flat import classes, distinct
 from graphad_neo4j.grammar.level import Level
 
@@ -18,6 +18,7 @@ _HUBS_CHECKED = 16
 def findings(level: Level, sets: list[Ints]) -> Ints:
     """Per node, the first set of the finding that it belongs to; -1 for the other nodes.
 
+    Sets that share most of their nodes are one finding, and so is a set with those inside it.
     A set's first node always stays with it. Other contested nodes go to the earliest set,
     except that a hub's set chooses last: a star can spare a spoke, but a ring not a member.
     """
@@ -43,15 +44,25 @@ def findings(level: Level, sets: list[Ints]) -> Ints:
             unite(one, other)
     for centre, spoke in _echoes(sets, members):
         unite(centre, spoke)
+    of_hub = np.minimum(sizes, level.degrees[heads]) > level.hub_degree
+    widest = _granted(len(level), nodes, holder, np.where(of_hub, 0, -sizes))
+    for index, around in enumerate(widest[heads].tolist()):
+        if not of_hub[around] and members[index] <= members[around]:
+            unite(index, around)
 
     finding = np.array([lead(index) for index in range(len(sets))])
-    of_hub = np.minimum(sizes, level.degrees[heads]) > level.hub_degree
-    claims = np.argsort(of_hub[holder], kind="stable")
-    granted = claims[classes(nodes[claims])[1]]
-    owner = np.full(len(level), -1)
-    owner[nodes[granted]] = finding[holder[granted]]
+    owner = np.append(finding, -1)[_granted(len(level), nodes, holder, of_hub)]
     owner[heads] = finding
     return owner
+
+
+def _granted(count: int, nodes: Ints, holder: Ints, turn: Array) -> Ints:
+    """Per node, the set that holds it and has the earliest turn; -1 if none holds it."""
+    claims = np.argsort(turn[holder], kind="stable")
+    first = claims[classes(nodes[claims])[1]]
+    granted = np.full(count, -1)
+    granted[nodes[first]] = holder[first]
+    return granted
 
 
 def _overlapping(nodes: Ints, holder: Ints, sizes: Ints) -> list[list[int]]:
@@ -70,7 +81,7 @@ def _overlapping(nodes: Ints, holder: Ints, sizes: Ints) -> list[list[int]]:
 
 
 def _echoes(sets: list[Ints], members: list[frozenset[int]]) -> Iterator[tuple[int, int]]:
-    """Where most of a node's witnesses are flagged only for their link to it: its set and theirs."""
+    """A node's set and its witnesses', where most of them are flagged for their link to it."""
     pointing: dict[int, list[int]] = defaultdict(list)
     for index, nodes in enumerate(sets):
         if len(nodes) == 2:

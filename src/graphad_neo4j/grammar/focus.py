@@ -6,25 +6,26 @@ import numpy as np
 
 from graphad_neo4j.arrays import Bools, Ints
 from graphad_neo4j.grammar.findings import findings
-from graphad_neo4j.grammar.flat import places, sums
+from graphad_neo4j.grammar.flat import places
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.parse import Contraction
 from graphad_neo4j.grammar.pieces import pieces, with_leaves
 from graphad_neo4j.grammar.shape import FEWEST_COPIES
+from graphad_neo4j.grammar.strays import replace_plain
 from graphad_neo4j.grammar.union import components
+from graphad_neo4j.graph import Graph
 
 # After so many rounds a finding's parts are bundled regardless of links, which bounds the depth.
 _ROUNDS_BY_LINKS = 3
 _FEWEST_IN_CORE = 5
-_SPOKES_PER_STRAY_LINK = 6
 
 
-def contract_focus(contraction: Contraction, level: Level, sets: list[Ints]) -> Ints:
+def contract_focus(contraction: Contraction, level: Level, sets: list[Ints], graph: Graph) -> Ints:
     """Returns for each set the vertex that covers its finding, and nothing else."""
     owner = findings(level, sets)
     heads = np.array([members[0] for members in sets])
     inner = level.within(owner)
-    _cover_nodes(contraction, inner, heads)
+    _cover_nodes(contraction, replace_plain(contraction, inner, graph), heads)
     _enclose(contraction, inner, owner[inner.vertices])
     return contraction.outermost(heads)
 
@@ -32,7 +33,6 @@ def contract_focus(contraction: Contraction, level: Level, sets: list[Ints]) -> 
 def _cover_nodes(contraction: Contraction, level: Level, heads: Ints) -> None:
     """Give every node its innermost rule: its whole component, or else a telling piece of it."""
     cap = contraction.cap
-    level = contraction.replace(level, _near_stars(level, _leads(level, heads), cap))
     level = contraction.replace(level, components(level))
     level = contraction.replace(level, _dense_cores(level, _leads(level, heads)))
     level = contraction.replace(level, _stars(level, _leads(level, heads), cap))
@@ -65,15 +65,6 @@ def _dense_cores(level: Level, lead: Ints) -> Ints:
     group[kept] = components(level.only(kept))
     sizes = np.bincount(group + 1)[group + 1]
     return np.where((group == group[lead]) & (sizes >= _FEWEST_IN_CORE), group, -1)
-
-
-def _near_stars(level: Level, lead: Ints, cap: int) -> Ints:
-    """The stars among components that are one but for a few stray links, which would otherwise
-    give each of them a rule of its own."""
-    size = np.bincount(lead + 1)[lead + 1]
-    stray = sums(lead + 1, level.degrees, len(level) + 1)[lead + 1] // 2 - (size - 1)
-    nearly = (level.degrees[lead] == size - 1) & (_SPOKES_PER_STRAY_LINK * stray < size)
-    return _stars(level, np.where(nearly, lead, -1), cap)
 
 
 def _stars(level: Level, lead: Ints, cap: int) -> Ints:

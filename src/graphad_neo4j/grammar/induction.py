@@ -31,7 +31,7 @@ def induce(
     pairs = list(known)
     with progress.step("Inducing a grammar", rounds + 1) as advance:
         level = Level.of(graph)
-        covers = contract_focus(contraction, level, sets) if sets else np.empty(0, np.int64)
+        covers = contract_focus(contraction, level, sets, graph) if sets else np.empty(0, np.int64)
         advance(1)
         for round_ in range(rounds):
             first = round_ == 0

@@ -27,6 +27,10 @@ class Alphabet:
     types: list[str]
     directed: bool
 
+    @property
+    def arc_kinds(self) -> int:
+        return 2 * max(len(self.types), 1)
+
     @cached_property
     def color_hashes(self) -> Hashes:
         return name_hashes(f"{'part' if part else 'label'}:{name}" for name, _, part in self.colors)
@@ -86,6 +90,21 @@ class Level:
     def only(self, kept: Bools) -> Level:
         return self.within(kept.astype(np.int8) - 1)
 
+    def without(self, arcs: Bools) -> Level:
+        return replace(self, low=self.low[~arcs], high=self.high[~arcs], arc=self.arc[~arcs])
+
+    def arcs_of(self, graph: Graph) -> tuple[Ints, Ints]:
+        """The rows of the relationships behind this level of nodes, and the arc of each."""
+        position = np.full(graph.node_count, -1, np.int32)
+        position[self.vertices] = np.arange(len(self))
+        one, other = position[graph.source], position[graph.target]
+        rows = np.flatnonzero((one >= 0) & (other >= 0))
+        arc = 2 * graph.types.codes[rows].astype(np.int32)
+        keys = _keys(self.alphabet, len(self), one[rows], other[rows], arc)
+        own = _keys(self.alphabet, len(self), self.low, self.high, self.arc)
+        found = np.isin(keys, own)
+        return rows[found], np.searchsorted(own, keys[found])
+
     def merged(self, into: Ints) -> Level:
         """With each vertex replaced by the one named in `into`: itself, or a nonterminal."""
         vertices, position = np.unique(into, return_inverse=True)
@@ -140,14 +159,18 @@ class Level:
         return mix(own + seen + sums(high, mix(from_high + own[low]), len(self)))
 
 
-def _tidied(
-    alphabet: Alphabet, count: int, one: Ints, other: Ints, arc: Ints
-) -> tuple[Ints, Ints, Ints]:
-    kinds = 2 * max(len(alphabet.types), 1)
+def _keys(alphabet: Alphabet, count: int, one: Ints, other: Ints, arc: Ints) -> Ints:
+    """One number per arc, by which a level sorts them."""
     if alphabet.directed:
         arc = arc ^ (one > other)
     ends = np.minimum(one, other), np.maximum(one, other)
-    keys = np.ravel_multi_index((*ends, arc), (count, count, kinds))
-    pair, arc = np.divmod(distinct(keys[one != other]), kinds)
+    return np.ravel_multi_index((*ends, arc), (count, count, alphabet.arc_kinds))
+
+
+def _tidied(
+    alphabet: Alphabet, count: int, one: Ints, other: Ints, arc: Ints
+) -> tuple[Ints, Ints, Ints]:
+    keys = _keys(alphabet, count, one, other, arc)
+    pair, arc = np.divmod(distinct(keys[one != other]), alphabet.arc_kinds)
     low, high = np.divmod(pair, count)
     return low.astype(np.int32), high.astype(np.int32), arc.astype(np.int32)

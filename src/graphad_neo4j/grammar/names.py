@@ -15,6 +15,23 @@ _JOINED_OF_THREE = {
     "last-first": [(2, 0)],
     "first-last": [(0, 2)],
 }
+_ENDS_OF_FAN = {"fan-in": 1, "fan-out": 1, "star": 1, "scatter-gather": 2}
+
+
+def title_of(shape: Shape) -> str:
+    """The name that users see: two subgraphs linked both ways are no round trip of money."""
+    name = name_of(shape)
+    if not all(vertex.part for vertex in shape.vertices):
+        return name
+    return f"{'pair' if name == 'round trip' else name} of subgraphs"
+
+
+def is_plain(shape: Shape) -> bool:
+    """Whether this is a chain, cycle, comb, fan or scatter-gather with nothing added to it."""
+    name, copies = name_of(shape), [vertex.copies for vertex in shape.vertices]
+    if name in ("chain", "cycle", "comb"):
+        return set(copies) == {"segment"} and len(shape.edges) <= len(copies) + 1
+    return "many" in copies and copies.count("one") == _ENDS_OF_FAN.get(name)
 
 
 def name_of(shape: Shape) -> str:

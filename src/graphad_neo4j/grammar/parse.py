@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from graphad_neo4j.grammar.forms import fold_twins, may_fit
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.segments import rule_for
 from graphad_neo4j.grammar.shape import Shape
+
+Wanted: TypeAlias = Callable[[Shape], bool] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class Parse:
     """Per vertex, its role: the vertex of the parent's shape that stands for it."""
     copy: Ints
     """Per vertex, which copy of that role it is."""
+    strays: Ints
+    """Per application, the links between its members that its rule leaves out."""
 
     @cached_property
     def layers(self) -> list[Ints]:
@@ -70,19 +76,25 @@ class Contraction:
         self._node_count = node_count
         self._shapes: dict[Shape, int] = {}
         self._rule = np.empty(0, np.int32)
+        self._stray_ends = np.empty(0, np.int64)
         self._links = np.full((3, node_count), -1, np.int32)  # parent, slot and copy
 
-    def replace(self, level: Level, group: Ints) -> Level:
+    def replace(self, level: Level, group: Ints, wanted: Wanted = None) -> Level:
         """Replace by a nonterminal each group that fits the cap when folded; -1 is no group.
 
-        Returns what is left of `level`, without the new nonterminals.
+        With `wanted`, only those whose rule it accepts. Returns what is left of `level`, without
+        the new nonterminals.
         """
         inner, inner_group = _inside(level, group)
         if len(inner):
             hopeful = may_fit(inner, inner_group, self.cap)[inner_group]
             if hopeful.any():
-                self._record(*_inside(inner, np.where(hopeful, inner_group, -1)))
+                self._record(*_inside(inner, np.where(hopeful, inner_group, -1)), wanted)
         return level.only(self.free(level))
+
+    def count_strays(self, ends: Ints) -> None:
+        """Note links that were hidden from `replace`, by one end of each."""
+        self._stray_ends = np.append(self._stray_ends, ends)
 
     def free(self, level: Level) -> Bools:
         """Which of the level's vertices have not been replaced."""
@@ -100,11 +112,15 @@ class Contraction:
         return level.merged(self.outermost(level.vertices))
 
     def parse(self) -> Parse:
-        return Parse(self._node_count, list(self._shapes), self._rule, *self._links.copy())
+        parent, slot, copy = self._links.copy()
+        strays = np.bincount(parent[self._stray_ends] - self._node_count, minlength=len(self._rule))
+        return Parse(self._node_count, list(self._shapes), self._rule, parent, slot, copy, strays)
 
-    def _record(self, level: Level, group: Ints) -> None:
+    def _record(self, level: Level, group: Ints, wanted: Wanted) -> None:
         forms, form, vertex, copy = fold_twins(level, group, self.cap)
         found = [rule_for(each, level.alphabet.directed, self.cap) for each in forms]
+        if wanted:
+            found = [placed if placed and wanted(placed.shape) else None for placed in found]
         fitting = [placed for placed in found if placed]
         if not fitting:
             return

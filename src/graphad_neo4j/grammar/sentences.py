@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from string import ascii_uppercase
 
-from graphad_neo4j.grammar.names import centre, scatter_ends, spine
+from graphad_neo4j.grammar.names import centre, name_of, scatter_ends, spine
 from graphad_neo4j.grammar.shape import Edge, Shape, Vertex
 from graphad_neo4j.wording import listed
 
@@ -17,7 +17,8 @@ _COPIES_JOINED = {
 }
 
 
-def sentence_for(shape: Shape, name: str) -> str:
+def sentence_for(shape: Shape) -> str:
+    name = name_of(shape)
     text = _familiar(shape, name) or _lettered(shape, name)
     return f"{text[0].upper()}{text[1:]}."
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.grammar.flat import Hashes, mix, name_hashes, offsets, places
-from graphad_neo4j.grammar.names import name_of
+from graphad_neo4j.grammar.names import title_of
 from graphad_neo4j.grammar.parse import Parse
 from graphad_neo4j.grammar.sentences import sentence_for
 from graphad_neo4j.graph import Graph
@@ -28,10 +28,9 @@ def parse_tables(graph: Graph, parse: Parse) -> tuple[pd.DataFrame, pd.DataFrame
         "rule_ids": pd.arrays.ArrowExtensionArray(_outwards(parse, rule_of)),
         "subgraph_id": _text(paths.take(above[:count])),
     }
-    names = [name_of(shape) for shape in parse.shapes]
     rules = {
-        "name": names,
-        "sentence": list(map(sentence_for, parse.shapes, names)),
+        "name": list(map(title_of, parse.shapes)),
+        "sentence": list(map(sentence_for, parse.shapes)),
         "shape": [shape.text for shape in parse.shapes],
         "vertices": [len(shape.vertices) for shape in parse.shapes],
         "instances": np.bincount(parse.rule, minlength=len(rule_ids)),
@@ -42,6 +41,7 @@ def parse_tables(graph: Graph, parse: Parse) -> tuple[pd.DataFrame, pd.DataFrame
         "size": parse.totals((np.arange(len(parse.parent)) < count).astype(np.int64))[count:],
         "relationships": inside,
         "boundary": boundary,
+        "strays": parse.strays,
         "parent_id": _text(paths.take(above[count:])),
     }
     return (
