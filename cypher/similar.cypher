@@ -1,29 +1,38 @@
 // The other subgraphs that a node's rule covers, highest score first.
-// $id: the node's key
-// $limit = 10: how many
-// <find>
-MATCH (node) WHERE node.graphadSubgraphId IS NOT NULL
-  AND (elementId(node) = $id OR any(key IN keys(node) WHERE node[key] = $id))
-// </find>
+// $id: the node's id
+// $limit = 10: how many, of the 100 that are stored for each rule
+WITH [$id] AS ids
+CALL (ids) {
+  // <nodes>
+  MATCH (run:GraphadRun {prefix: 'graphad'})
+  UNWIND run.keys + [''] AS key
+  WITH ids, collect(DISTINCT key) AS keys
+  MATCH (node)
+  UNWIND [id IN ids WHERE elementId(node) = id
+          OR any(key IN keys WHERE toStringOrNull(node[key]) = toString(id))] AS id
+  RETURN id, node
+  // </nodes>
+}
 MATCH (rule:GraphadRule {prefix: 'graphad', ruleId: node.graphadRuleId})
 WITH rule, [other IN rule.topInstances WHERE other <> node.graphadSubgraphId][..$limit] AS subgraphs
 CALL (subgraphs) {
-  OPTIONAL CALL (subgraphs) {
-    // <edges>
+  CALL (subgraphs) {
+    // <within>
     UNWIND subgraphs AS subgraph
-    MATCH path = (source)-[via]->(target)
-    WHERE source.graphadSubgraphId STARTS WITH subgraph
-      AND target.graphadSubgraphId STARTS WITH subgraph
-    RETURN subgraph, source, target, [path] AS paths
-    // </edges>
+    MATCH (source) WHERE source.graphadSubgraphId STARTS WITH subgraph
+    MATCH path = (source)-[via]->(target) WHERE target.graphadSubgraphId STARTS WITH subgraph
+    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time, [path] AS paths
+    // </within>
   }
   UNWIND paths AS path
   RETURN collect({subgraph: subgraph, path: path}) AS found
 }
 UNWIND subgraphs AS subgraph
-MATCH (member/*labels*/) WHERE member.graphadSubgraphId STARTS WITH subgraph
-WITH rule, found, subgraph, member, elementId(member) AS id ORDER BY id
-WITH rule, found, subgraph, max(member.graphadScore) AS score, collect(id) AS members
+CALL (subgraph) {
+  MATCH (member/*labels*/) WHERE member.graphadSubgraphId STARTS WITH subgraph
+  WITH member, elementId(member) AS id ORDER BY id
+  RETURN coalesce(max(member.graphadScore), 0.0) AS score, collect(id) AS members
+}
 RETURN rule.ruleId AS rule_id, subgraph AS subgraph_id, score, members,
        [each IN found WHERE each.subgraph = subgraph | each.path] AS paths
 ORDER BY score DESC, subgraph_id

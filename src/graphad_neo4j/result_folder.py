@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -130,6 +131,6 @@ def _table(folder: Path, name: str, index: str | None) -> pd.DataFrame:
         table: pd.DataFrame = pyarrow.parquet.read_table(path).to_pandas(types_mapper=kept_exact)
     except (OSError, pa.ArrowException):
         raise InputError(f"{path} is missing or damaged.") from None
-    if "members" in table:
-        table["members"] = table["members"].map(lambda members: members.tolist())
+    for column in {"members", "relationships"}.intersection(table.select_dtypes(object, "str")):
+        table[column] = table[column].map(np.ndarray.tolist, na_action="ignore")
     return table.set_index(index) if index else table

@@ -12,6 +12,9 @@ from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.result import Result, ranking_column
 
+TOP_INSTANCES = 100
+"""How many of a rule's subgraphs are stored with it, and so can be offered as look-alikes."""
+
 
 def scores_of(result: Result) -> pd.Series[float]:
     """The score that ranks this result's nodes; NaN if its method gives none."""
@@ -20,7 +23,9 @@ def scores_of(result: Result) -> pd.Series[float]:
 
 
 def top_nodes(result: Result, limit: int) -> pd.DataFrame:
-    scores = scores_of(result).dropna().nlargest(limit)
+    scores = scores_of(result).dropna()
+    cut = scores.nlargest(limit).min()
+    scores = scores[scores >= cut].sort_values(ascending=False, kind="stable").head(limit)
     others = ["flagged", "reason", "rule_id", "subgraph_id"]
     table = result.nodes.loc[scores.index].assign(score=scores)
     return table.reindex(columns=["score", *others]).reset_index()
@@ -74,7 +79,7 @@ def covered_edges(result: Result, node_id: Hashable) -> pd.DataFrame:
     edges = edges.reindex(columns=["source", "target", "type", "weight", "time"])
     rule = rule_id and result.rules.at[rule_id, "name"]
     head = pd.DataFrame({"rule_id": rule_id, "rule": rule, "subgraph_id": subgraph_id}, edges.index)
-    order = ["time", "source", "target", "weight"]
+    order = ["time", "source", "target", "weight", "type"]
     return pd.concat([head, edges], axis=1).sort_values(order, ignore_index=True)
 
 
@@ -82,7 +87,8 @@ def similar_subgraphs(result: Result, node_id: Hashable, limit: int) -> pd.DataF
     """The other subgraphs that a node's rule covers, highest score first."""
     rule_id, subgraph_id = covering(result, node_id)
     ranked = ranked_subgraphs(result)
-    others = ranked[(ranked["rule_id"] == rule_id) & (ranked.index != subgraph_id)].head(limit)
+    best = ranked[ranked["rule_id"] == rule_id].head(TOP_INSTANCES)
+    others = best[best.index != subgraph_id].head(limit)
     members = members_of(result, list(others.index))
     return others.reset_index()[["rule_id", "subgraph_id", "score"]].assign(
         members=pd.Series([result.graph.ids[each].tolist() for each in members.values()], dtype="O")

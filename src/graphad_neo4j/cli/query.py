@@ -11,7 +11,8 @@ from graphad_neo4j.cli.connecting import connection_flags, folder_option, opened
 from graphad_neo4j.cli.flags import assignments
 from graphad_neo4j.cli.terminal import json_option, print_json, print_table, say
 from graphad_neo4j.result import Result
-from graphad_neo4j.store.templates import templates
+from graphad_neo4j.result_queries import query_result
+from graphad_neo4j.template_files import templates
 
 
 @click.command("query", params=[*connection_flags()])
@@ -34,8 +35,6 @@ def command(
         rows = [(it.name, list(it.parameters), it.purpose) for it in templates().values()]
         table = pd.DataFrame(rows, columns=["name", "parameters", "purpose"])
     elif folder:
-        from graphad_neo4j.store.templates import query_result
-
         table = query_result(Result.load(folder), name, parameters)
     else:
         with opened(connection) as db:

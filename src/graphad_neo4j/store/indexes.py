@@ -2,39 +2,36 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 from graphad_neo4j import progress
-from graphad_neo4j.result import ranking_column
 from graphad_neo4j.store.connection import Connection
-from graphad_neo4j.store.cypher import RULE, name
+from graphad_neo4j.store.cypher import name
+
+Indexes: TypeAlias = dict[str, str]
+"""What follows FOR in each index's definition, by its name."""
 
 _WAIT_SECONDS = 3600
 
 
-def wanted_indexes(labels: list[str], properties: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """Label and property by index name, for the stored names by column."""
-    ranking = ranking_column(properties)
-    indexed = [properties[each] for each in (ranking, "subgraph_id") if each in properties]
-    pairs = [(label, stored) for label in labels if label for stored in indexed]
-    if "rule_id" in properties:
-        pairs.append((RULE, "ruleId"))
+def indexes_on(groups: Iterable[str], stored: str, pattern: str = "(via{})") -> Indexes:
+    """An index on a property for each of these labels, or with a relationship pattern, types."""
+    patterns = [pattern.format(f":{name(group)}") for group in groups if group]
     return {
-        f"graphad_{stored}_{hashlib.sha256(label.encode()).hexdigest()[:8]}": (label, stored)
-        for label, stored in pairs
+        f"graphad_{stored}_{hashlib.sha256(each.encode()).hexdigest()[:8]}": (
+            f"{each} ON (via.{name(stored)})"
+        )
+        for each in patterns
     }
 
 
-def create_indexes(connection: Connection, indexes: Mapping[str, tuple[str, str]]) -> None:
-    if not indexes:
-        return
-    present = _names(connection)
-    if not (missing := [index for index in indexes if index not in present]):
+def create_indexes(connection: Connection, indexes: Mapping[str, str]) -> None:
+    if not indexes or not (missing := sorted(indexes.keys() - _names(connection))):
         return
     with progress.step("Building indexes"):
         for index in missing:
-            label, stored = map(name, indexes[index])
             connection.change_schema(
-                f"CREATE INDEX {name(index)} IF NOT EXISTS FOR (it:{label}) ON (it.{stored})"
+                f"CREATE INDEX {name(index)} IF NOT EXISTS FOR {indexes[index]}"
             )
         # Where the user has an equal index, ours was not made.
         for index in _names(connection).intersection(missing):

@@ -17,9 +17,12 @@ from typing import Any
 
 from graphad_neo4j import progress
 from graphad_neo4j.errors import ConflictError, GraphadError
+from graphad_neo4j.store.batches import in_batches
 from graphad_neo4j.store.connection import Connection, Parameters, Row
 from graphad_neo4j.store.cypher import RUN
 from graphad_neo4j.store.runs import IS_SILENT, LEASE_SECONDS, STORE_FORMAT
+
+BATCH_ROWS = 10_000
 
 _OWN_RUN = f"(run:{RUN} {{runId: $run}})"
 # The SET takes the record's lock, so the status that is read after it is final.
@@ -33,6 +36,8 @@ class Lease:
     connection: Connection
     prefix: str
     run_id: str
+    rate: float | None
+    """The most rows to write a second."""
 
     def write(self, statement: str, parameters: Parameters = None) -> Any:
         """Commit a statement that ends in one row with an `outcome`, and return that."""
@@ -43,6 +48,19 @@ class Lease:
                 f"prefix '{self.prefix}'. Nothing more was written."
             )
         return row["outcome"]
+
+    def write_rows(
+        self, description: str, statement: str, rows: list[Row], largest: int = BATCH_ROWS
+    ) -> None:
+        """Commit a statement for each `row`, in batches."""
+        whole = f"UNWIND $rows AS row {statement} WITH count(*) AS outcome"
+        in_batches(
+            description,
+            len(rows),
+            lambda batch: self.write(whole, {"rows": rows[batch]}),
+            largest=largest,
+            rate=self.rate,
+        )
 
     def record(self, **values: Any) -> None:
         self.write(f"MATCH {_OWN_RUN} SET run += $values WITH 1 AS outcome", {"values": values})
@@ -83,9 +101,11 @@ class Lease:
 
 
 @contextmanager
-def lease(connection: Connection, prefix: str, method: str) -> Iterator[Lease]:
+def lease(
+    connection: Connection, prefix: str, method: str, rate: float | None = None
+) -> Iterator[Lease]:
     """Wait for any other writer under `prefix`, and record how the block ends."""
-    held = Lease(connection, prefix, secrets.token_hex(6))
+    held = Lease(connection, prefix, secrets.token_hex(6), rate)
     stop = Event()
     try:
         if not held._claim(method):

@@ -5,7 +5,7 @@ has a marker, a property with an unmistakable name such as `riskOddballScore`, w
 the same statement as the rest. A recorded property is graphad's only beside a marker.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import numpy as np
 
@@ -15,35 +15,26 @@ from graphad_neo4j.store import scan
 from graphad_neo4j.store.batches import in_batches
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.connection import Connection
-from graphad_neo4j.store.cypher import RUN, any_of, has_any, name
-from graphad_neo4j.store.lease import Lease
-from graphad_neo4j.store.runs import Ledger
-from graphad_neo4j.store.write_nodes import BATCH_NODES
+from graphad_neo4j.store.cypher import CASE, RULE, RUN, any_of, has_any, name
+from graphad_neo4j.store.lease import BATCH_ROWS, Lease
+from graphad_neo4j.store.runs import Ledger, short_scope
 
 _REMEDY = "Choose another --prefix (prefix=), or pass --replace (replace=True)"
 
 
-def markers_among(properties: Mapping[str, str]) -> list[str]:
-    """Of stored names by column, those that mark a node as written."""
-    return [
-        stored
-        for column, stored in properties.items()
-        if column.endswith("_score") or column == "subgraph_id"
-    ]
-
-
 def check_rights(connection: Connection, properties: Collection[str]) -> None:
-    """Try out the label and property names. With no row returned, nothing is committed."""
+    """Try out the labels and property names. With no row returned, nothing is committed."""
     connection.write(
-        f"CREATE (run:{RUN}) SET run = $values", {"values": dict.fromkeys(properties, 0)}
+        f"CREATE (it:{RUN}:{RULE}:{CASE}) SET it = $values",
+        {"values": dict.fromkeys(properties, 0)},
     )
 
 
 def check_scope(ledger: Ledger, scope: str) -> None:
     if ledger.runs and (earlier := ledger.runs[0]["scope"]) != scope:
         raise ConflictError(
-            f"Prefix '{ledger.prefix}' holds results for another projection ({earlier}). "
-            f"{_REMEDY} to remove them."
+            f"Prefix '{ledger.prefix}' holds results for another projection "
+            f"({short_scope(earlier)}). {_REMEDY} to remove them."
         )
 
 
@@ -51,9 +42,10 @@ def check_free(
     catalog: Catalog, ledger: Ledger, labels: list[str], properties: Collection[str]
 ) -> None:
     """Refuse if a node that may be written to has one of these properties from someone else."""
-    if not (used := [each for each in properties if each in catalog.properties]):
+    # An earlier run's names count too: beside a new marker, they would pass for graphad's.
+    owned = ledger.node_properties()
+    if not (used := sorted({*properties, *owned}.intersection(catalog.properties))):
         return
-    owned = ledger.all("properties")
     marked = has_any("it", ledger.all("markers"))
     unrecorded = has_any("it", [each for each in used if each not in owned])
     rows = catalog.connection.read(
@@ -64,41 +56,50 @@ def check_free(
         {"used": used, "owned": owned},
     )
     if rows:
-        raise ConflictError(
-            f"Some {':'.join(rows[0]['labels'])} nodes have a property {rows[0]['foreign'][0]} "
-            f"that graphad did not write under prefix '{ledger.prefix}'. {_REMEDY} to overwrite it."
-        )
+        holders = f"{':'.join(rows[0]['labels']) or 'unlabelled'} nodes"
+        raise foreign_property(holders, rows[0]["foreign"][0], ledger.prefix)
+
+
+def foreign_property(holders: str, stored: str, prefix: str) -> ConflictError:
+    return ConflictError(
+        f"Some {holders} have a property {stored} that graphad did not write under prefix "
+        f"'{prefix}'. {_REMEDY} to overwrite it."
+    )
 
 
 def holders(connection: Connection, ledger: Ledger, properties: Collection[str]) -> Ints:
     """Internal ids of the marked nodes with any of these properties, whatever their labels now."""
     if not properties:
         return np.empty(0, np.int64)
-    [row] = connection.read("MATCH (it) RETURN count(*) AS count, max(id(it)) AS last")
-    match = (
-        f"MATCH (it) WHERE {has_any('it', ledger.all('markers'))} AND {has_any('it', properties)}"
+    [row] = connection.read("MATCH (it) RETURN max(id(it)) AS last")
+    held = f"{has_any('it', ledger.all('markers'))} AND {has_any('it', properties)}"
+    found = scan.scan(
+        connection,
+        "Finding earlier results",
+        range(row["last"] + 1),
+        lambda listed: f"MATCH (it) WHERE id(it) IN {listed} AND {held}",
+        {"id": scan.integer_field("id(it)")},
     )
-    return scan.matching_ids(connection, match, range(row["last"] + 1), row["count"])
+    return found["id"].to_numpy()
 
 
-def remove(
-    held: Lease, ledger: Ledger, ids: Ints, properties: Collection[str], rate: float | None
-) -> None:
+def remove(held: Lease, ledger: Ledger, ids: Ints, properties: Collection[str]) -> None:
     """Take these properties off these nodes, and all the others along with the last marker."""
 
     def removal(names: Collection[str]) -> str:
         return "REMOVE " + ", ".join(f"it.{name(each)}" for each in names)
 
     marked = has_any("it", ledger.all("markers"))
-    statement = (
-        f"MATCH (it) WHERE id(it) IN $ids AND {marked} {removal(properties)} "
-        f"WITH it WHERE NOT {marked} {removal(ledger.all('properties'))} WITH count(*) AS outcome"
-    )
+    statement = f"MATCH (it) WHERE id(it) IN $ids AND {marked} {removal(properties)}"
+    if others := [each for each in ledger.node_properties() if each not in properties]:
+        statement += f" WITH it WHERE NOT {marked} {removal(others)}"
     in_batches(
         "Removing earlier results",
         len(ids),
-        lambda batch: held.write(statement, {"ids": ids[batch].tolist()}),
-        largest=BATCH_NODES,
+        lambda batch: held.write(
+            f"{statement} WITH count(*) AS outcome", {"ids": ids[batch].tolist()}
+        ),
+        largest=BATCH_ROWS,
         threads=held.connection.concurrency,
-        rate=rate,
+        rate=held.rate,
     )

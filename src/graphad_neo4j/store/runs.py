@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 
 from graphad_neo4j.errors import DatabaseError, InputError, suggestion
+from graphad_neo4j.result import ranking_column
 from graphad_neo4j.store.connection import Connection
-from graphad_neo4j.store.cypher import RUN
+from graphad_neo4j.store.cypher import RUN, property_name
 from graphad_neo4j.store.provenance import Provenance
 
 STORE_FORMAT = 1
 DEFAULT_PREFIX = "graphad"
 LEASE_SECONDS = 10
 """A writer that gives no sign of life for this long counts as dead."""
+
+_SCOPE_WIDTH = 48
 
 IS_SILENT = f"run.heartbeat < datetime.realtime() - duration({{seconds: {LEASE_SECONDS}}})"
 
@@ -46,20 +50,40 @@ class Ledger:
         )
 
     def all(self, listing: str) -> list[str]:
-        """All the `properties`, `markers` or `indexes` that these runs recorded."""
-        return sorted({each for run in self.runs for each in run[listing]})
+        """All the `columns`, `markers`, `indexes` and so on that these runs recorded."""
+        return sorted({each for run in self.runs for each in run.get(listing, ())})
+
+    def node_properties(self) -> list[str]:
+        return [property_name(self.prefix, column) for column in self.all("columns")]
+
+    def unfinished(self) -> list[dict[str, Any]]:
+        """The runs since the last complete one. Whatever they touched may be half done."""
+        return list(takewhile(lambda run: run["status"] != "complete", self.runs))
 
     def columns(self) -> list[str]:
-        """The columns that are stored now: those written since the last run that replaced all."""
-        columns = []
-        for run in self.runs:
-            columns += run["columns"]
-            if run["replacesAll"]:
-                break
+        """The columns that are stored now, the newest first."""
+        columns: list[str] = []
+        for run in reversed(self.runs):
+            replaced = {*run["columns"], *run["replacedColumns"]}
+            columns = [*run["columns"], *(each for each in columns if each not in replaced)]
         return columns
+
+    def ranking(self) -> str | None:
+        return ranking_among(self.columns())
 
     def provenance(self) -> Provenance:
         return Provenance.model_validate_json(self.runs[0]["projection"])
+
+
+def ranking_among(columns: list[str]) -> str | None:
+    """The combined score, or else that of the method that wrote last."""
+    if "score" in columns:
+        return "score"
+    return next((each for each in columns if ranking_column([each])), None)
+
+
+def short_scope(scope: str) -> str:
+    return scope if len(scope) <= _SCOPE_WIDTH else f"{scope[: _SCOPE_WIDTH - 3]}..."
 
 
 def read_runs(connection: Connection) -> list[dict[str, Any]]:
@@ -85,10 +109,18 @@ def runs_table(connection: Connection) -> pd.DataFrame:
             run["method"],
             run["status"],
             run["startedAt"].to_native(),
-            run.get("scope"),
+            short_scope(run.get("scope", "")),
             run.get("nodesWritten", 0) + run.get("nodesUnchanged", 0),
-            sum(json.loads(run.get("timings", "{}")).values()),
+            _seconds(run),
         )
         for run in read_runs(connection)
     ]
     return pd.DataFrame(rows, columns=columns)
+
+
+def _seconds(run: dict[str, Any]) -> float | None:
+    """An analysis's own time includes that of its methods."""
+    if "timings" not in run:
+        return None
+    timings = json.loads(run["timings"])
+    return round(float(timings.get(run["method"], 0) + timings["write"]), 1)

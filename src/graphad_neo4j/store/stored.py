@@ -11,11 +11,15 @@ from neo4j.time import Date, DateTime
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.explanation import SIMILAR_SHOWN, Explanation, Rule
 from graphad_neo4j.graph.values import times
+from graphad_neo4j.result_queries import EDGE_COLUMNS, no_such_case
 from graphad_neo4j.store.connection import Connection, Row
 from graphad_neo4j.store.cypher import RULE, any_of, property_name
 from graphad_neo4j.store.runs import Ledger
-from graphad_neo4j.store.templates import template
+from graphad_neo4j.store.templates import run_template
 from graphad_neo4j.store.values import plain
+from graphad_neo4j.template_files import template
+
+_ABOUT_A_NODE = ("explain", "similar")
 
 
 class StoredResults:
@@ -33,16 +37,19 @@ class StoredResults:
     def query(self, name: str, given: dict[str, Any]) -> pd.DataFrame:
         chosen = template(name)
         arguments = chosen.arguments(given)
-        if "id" in arguments:
+        if name in _ABOUT_A_NODE:
             self._node(arguments["id"])
             if "rule_id" not in self.ledger.columns():
                 raise InputError("No rules are stored: the grammar was not among the methods.")
-        table = chosen.run(self.connection, self.ledger, arguments)
-        if "time" in table and self.provenance.dated:
+        table = run_template(self.connection, chosen, self.ledger, arguments)
+        if name == "case" and table.empty:
+            raise no_such_case(arguments["id"])
+        if "time" in table and self.provenance.dated and table["time"].notna().any():
             moments = [
                 plain(each) if isinstance(each, Date | DateTime) else each for each in table["time"]
             ]
-            table["time"] = times(pd.Series(moments, dtype=object), "time")
+            order = self.provenance.projection.date_order
+            table["time"] = times(pd.Series(moments, dtype=object), "time", order)
         return table
 
     def explain(self, node_id: object) -> Explanation:
@@ -65,13 +72,13 @@ class StoredResults:
                 "prefix": self.ledger.prefix,
             },
         )
-        edges = self.query("explain", {"id": node_id}).dropna(subset="source")
+        edges = self.query("explain", {"id": node_id})
         similar = self.query("similar", {"id": node_id, "limit": SIMILAR_SHOWN})
         return Explanation(
             *about,
             rules=[Rule(*rule) for rule in row["rules"]],
             members=row["members"],
-            edges=edges[["source", "target", "type", "weight", "time"]],
+            edges=edges[EDGE_COLUMNS],
             similar=similar[["subgraph_id", "score", "members"]],
         )
 

@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from time import perf_counter
 
 import numpy as np
-import pandas as pd
 
+from graphad_neo4j.arrays import Ints
+from graphad_neo4j.detectors.finder import Finder
 from graphad_neo4j.errors import ConflictError, InputError
+from graphad_neo4j.methods import METHODS
 from graphad_neo4j.result import Column, Result
-from graphad_neo4j.store import ownership
+from graphad_neo4j.store import ownership, write_edges
 from graphad_neo4j.store import write_records as records
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.connection import Connection, NotAllowedError
 from graphad_neo4j.store.cypher import CASE, RULE, property_name
-from graphad_neo4j.store.indexes import create_indexes, wanted_indexes
+from graphad_neo4j.store.indexes import Indexes, create_indexes, indexes_on
 from graphad_neo4j.store.lease import Lease, lease
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.provenance import Provenance
-from graphad_neo4j.store.runs import Ledger
-from graphad_neo4j.store.write_nodes import GONE, NodesWritten, NodeWriter
-from graphad_neo4j.store.write_plan import WritePlan, Writing
-from graphad_neo4j.subgraphs import ranked_subgraphs
+from graphad_neo4j.store.runs import Ledger, ranking_among
+from graphad_neo4j.store.write_nodes import GONE, NodeWriter
+from graphad_neo4j.store.write_plan import WritePlan, Writing, nothing_flagged
 from graphad_neo4j.wording import counted, listed
-
-TOP_INSTANCES = 100
 
 
 @dataclass(frozen=True)
@@ -38,35 +39,41 @@ class WriteSummary:
     """Nodes that already had these values."""
     cleared: int
     """Nodes that lost an earlier run's values, as they are not in this one."""
+    relationships: int
+    """Flagged relationships that hold a score now."""
+    cases: int
     skipped: list[object] = field(repr=False)
     """Ids of the nodes that were deleted or changed after they were read."""
     notes: list[str]
 
     def __str__(self) -> str:
-        others = {
-            "already had these values": self.unchanged,
-            "lost earlier results": self.cleared,
-        }
-        extra = [f"{count:,} {what}" for what, count in others.items() if count]
-        return f"Wrote to {counted(self.written, 'node')}{'; ' * bool(extra)}{listed(extra)}."
+        also = {"flagged relationship": self.relationships, "case": self.cases}
+        stored = [counted(count, thing) for thing, count in also.items() if count]
+        parts = [
+            f"Wrote to {counted(self.written, 'node')}.",
+            f"Stored {listed(stored)}." if stored else "",
+            f"{counted(self.unchanged, 'node')} had these values already." * bool(self.unchanged),
+            f"{counted(self.cleared, 'node')} lost earlier results." * bool(self.cleared),
+        ]
+        return " ".join(filter(None, parts))
 
 
 def check_write(
     connection: Connection, projection: Projection, columns: tuple[Column, ...], writing: Writing
 ) -> None:
     """Find out before a long computation whether its result could be stored."""
-    properties = [property_name(writing.prefix, each) for each in writing.stored_columns(columns)]
+    stored = writing.stored_columns(columns)
+    finders = {f"{name}_score" for name, method in METHODS.items() if issubclass(method, Finder)}
+    if writing.only_flagged and finders.isdisjoint(stored) and "flagged" not in stored:
+        raise nothing_flagged()
+    properties = [property_name(writing.prefix, each) for each in stored]
     ledger = Ledger.read(connection, writing.prefix)
     if not writing.replace:
         ownership.check_scope(ledger, projection.scope())
         if projection.labels:
             ownership.check_free(Catalog(connection), ledger, projection.labels, properties)
-    try:
+    with _pointing_to_folders():
         ownership.check_rights(connection, properties)
-    except NotAllowedError as error:
-        raise NotAllowedError(
-            f"{error} Use --output DIR instead of --write; graphad write DIR stores it later."
-        ) from None
 
 
 def write_result(connection: Connection, result: Result, writing: Writing) -> WriteSummary:
@@ -77,8 +84,22 @@ def write_result(connection: Connection, result: Result, writing: Writing) -> Wr
         )
     provenance = Provenance.model_validate(result.graph.origin.record)
     plan = WritePlan.of(result, writing)
-    with lease(connection, writing.prefix, result.method) as held:
+    with (
+        _pointing_to_folders(),
+        lease(connection, writing.prefix, result.method, writing.rate) as held,
+    ):
         return _Write(held, plan, provenance, writing).run()
+
+
+@contextmanager
+def _pointing_to_folders() -> Iterator[None]:
+    try:
+        yield
+    except NotAllowedError as error:
+        raise NotAllowedError(
+            f"{error} Keep the results in a folder with --output DIR (result.save); "
+            "graphad write DIR stores them later."
+        ) from None
 
 
 class _Write:
@@ -88,82 +109,101 @@ class _Write:
         self.earlier = Ledger.read(held.connection, held.prefix)
         self.scope = provenance.projection.scope()
         self.properties = list(plan.properties.values())
-        self.markers = ownership.markers_among(plan.properties)
-        self.indexes = wanted_indexes(provenance.labels, plan.properties) if writing.indexes else {}
         self.notes: list[str] = []
-        # An unfinished run may have left anything half done, another projection's values included.
-        self.replaces_all = "score" in plan.properties or not self._continues_earlier_runs()
+
+        # A run answers for what its method stores, and for what unfinished runs left half done.
+        unfinished = self.earlier.unfinished()
+        self.replaces_all = (
+            "score" in plan.properties
+            or any(run["scope"] != self.scope for run in self.earlier.runs[:1])
+            or any(run["replacesAll"] or run["status"] == "clearing" for run in unfinished)
+        )
+        repaired = Ledger(held.prefix, unfinished)
+        own = {*self.result.nodes.columns, *repaired.all("columns"), *repaired.all("replacedColumns")}
+        self.replaced = [
+            each for each in self.earlier.all("columns") if self.replaces_all or each in own
+        ]
+        self.case_methods = repaired.all("caseMethods")
+        if "cases" in self.result.tables:
+            self.case_methods.append(self.result.method)
+        self.replaces_edges = "edges" in self.result.tables or any(
+            run["replacesEdges"] for run in unfinished
+        )
+        self.indexes = self._node_indexes() if writing.indexes else {}
 
     def run(self) -> WriteSummary:
         started = perf_counter()
         self._check()
-        replaced = self._replaced_properties()
+        replaced = [property_name(self.held.prefix, column) for column in self.replaced]
         holders = ownership.holders(self.connection, self.earlier, replaced)
         self._record_intent()
 
         cleared = [each for each in replaced if each not in self.properties]
-        writer = NodeWriter(self.held, self.plan, cleared, self.writing.rate)
-        nodes = writer.write(self.provenance.naming.kinds)
-        gone = self.plan.rows[nodes.neo4j_ids[self.plan.rows] == GONE]
-        skipped = self.result.graph.ids[gone].tolist()
-        self._report_skipped(skipped)
-        stale = holders[~np.isin(holders, nodes.neo4j_ids)]
-        if len(stale):
-            ownership.remove(self.held, self.earlier, stale, replaced, self.writing.rate)
-        self._write_records(nodes)
+        writer = NodeWriter(self.held, self.plan, cleared, first=len(holders) == 0)
+        neo4j_ids = writer.write(self.provenance.naming.kinds)
+        skipped = self._skipped(neo4j_ids)
+        if len(stale := holders[~np.isin(holders, neo4j_ids)]):
+            ownership.remove(self.held, self.earlier, stale, replaced)
+        relationships = self._write_edges(neo4j_ids)
+        cases = self._write_records(neo4j_ids)
         try:
             create_indexes(self.connection, self.indexes)
         except NotAllowedError:
             self.notes.append("No right to create indexes, so the templates will scan.")
 
-        unchanged = len(self.plan.rows) - len(skipped) - nodes.changed
+        unchanged = len(self.plan.rows) - len(skipped) - writer.changed
         self.held.record(
-            nodesWritten=nodes.changed,
+            nodesWritten=writer.changed,
             nodesUnchanged=unchanged,
             nodesSkipped=len(skipped),
             notes=[*self.result.notes, *self.notes],
             timings=json.dumps({**self.result.seconds, "write": perf_counter() - started}),
         )
-        return WriteSummary(
-            self.held.run_id, nodes.changed, unchanged, len(stale), skipped, self.notes
-        )
-
-    def _continues_earlier_runs(self) -> bool:
-        for run in self.earlier.runs:
-            if run["scope"] != self.scope:
-                return False
-            if run["status"] == "complete":
-                break
-        return True
+        counts = writer.changed, unchanged, len(stale), relationships, cases
+        return WriteSummary(self.held.run_id, *counts, skipped, self.notes)
 
     def _check(self) -> None:
-        if not self.writing.replace:
-            ownership.check_scope(self.earlier, self.scope)
-            catalog = Catalog(self.connection)
-            ownership.check_free(catalog, self.earlier, self.provenance.labels, self.properties)
+        if self.writing.replace:
+            return
+        ownership.check_scope(self.earlier, self.scope)
+        catalog = Catalog(self.connection)
+        ownership.check_free(catalog, self.earlier, self.provenance.labels, self.properties)
+        if len(self.plan.edges) and self.provenance.carrier == "relationship":
+            write_edges.check_edges_free(self.connection, self.held.prefix, self.plan)
 
-    def _replaced_properties(self) -> list[str]:
-        """Those of earlier runs that this one answers for: all, or a single method's own."""
-        own = {property_name(self.held.prefix, column) for column in self.result.nodes.columns}
-        return [each for each in self.earlier.all("properties") if self.replaces_all or each in own]
+    def _node_indexes(self) -> Indexes:
+        kept = [each for each in self.earlier.columns() if each not in self.replaced]
+        indexes = indexes_on([CASE] if "cases" in self.result.tables else [], "caseId")
+        indexes |= indexes_on([RULE] if self.plan.rule_ids is not None else [], "ruleId")
+        for column in (ranking_among([*self.plan.properties, *kept]), "subgraph_id"):
+            if column in self.plan.properties:
+                indexes |= indexes_on(self.provenance.labels, self.plan.properties[column])
+        return indexes
 
     def _record_intent(self) -> None:
         """Before any change, so that a later run or `clear` knows what to look for."""
         self.held.record(
             scope=self.scope,
             projection=self.provenance.model_dump_json(),
+            keys=[kind.key for kind in self.provenance.naming.kinds if kind.key],
             parameters=json.dumps(self.result.parameters),
             seed=self.result.parameters.get("seed"),
             version=version("graphad-neo4j"),
             columns=list(self.plan.properties),
             properties=self.properties,
-            markers=self.markers,
+            markers=list(self.plan.markers.values()),
             indexes=list(self.indexes),
             replacesAll=self.replaces_all,
+            replacedColumns=self.replaced,
+            replacesEdges=self.replaces_edges,
+            caseMethods=self.case_methods,
         )
 
-    def _report_skipped(self, skipped: list[object]) -> None:
-        if skipped and len(skipped) == len(self.plan.rows):
+    def _skipped(self, neo4j_ids: Ints) -> list[object]:
+        rows = self.plan.rows
+        skipped: list[object] = self.result.graph.ids[rows[neo4j_ids[rows] == GONE]].tolist()
+        if skipped and len(skipped) == len(rows):
+            self.held.record(properties=None)  # so that the run leaves no trace
             raise ConflictError(
                 f"None of the result's nodes is in database '{self.connection.database}', so "
                 "nothing was changed. Is it the database that they were read from?"
@@ -173,33 +213,53 @@ class _Write:
                 f"Skipped {counted(len(skipped), 'node')} that changed or vanished after the "
                 f"read, such as {skipped[0]}."
             )
+        return skipped
 
-    def _rules(self) -> pd.DataFrame:
-        ranked = ranked_subgraphs(self.result, self.plan.rows)
-        best = ranked.groupby("rule_id").head(TOP_INSTANCES)
-        instances: dict[str, list[str]] = {rule_id: [] for rule_id in self.plan.rule_ids or ()}
-        for subgraph_id, rule_id in zip(best.index, best["rule_id"], strict=True):
-            instances[rule_id].append(subgraph_id)
-        return self.result.rules.loc[list(instances)].assign(top_instances=[*instances.values()])
+    def _write_edges(self, neo4j_ids: Ints) -> int:
+        held, flagged, kind = self.held, len(self.plan.edges), self.provenance.carrier
+        kept = {}
+        if flagged and kind is None:
+            self.notes.append(
+                "No one relationship or transaction node stands for an edge of this projection, "
+                "so flagged edges are stored as cases only."
+            )
+        elif flagged and kind:
+            carrier = write_edges.CARRIERS[kind]
+            located = write_edges.locate(self.connection, self.plan, self.provenance, neo4j_ids)
+            groups = sorted({row["kind"] for row in located})
+            score, reason = carrier.properties(held.prefix)
+            if self.writing.indexes:
+                self.indexes |= indexes_on(groups, reason, carrier.pattern)
+            held.record(
+                properties=[*dict.fromkeys([*self.properties, score, reason])],
+                indexes=list(self.indexes),
+                **{carrier.listing: groups},
+            )
+            write_edges.write_edges(held, carrier, located)
+            kept[str(kind)] = located
+            if missed := flagged - len(located):
+                self.notes.append(
+                    f"Skipped {counted(missed, 'flagged relationship')} that changed or vanished "
+                    "after the read."
+                )
+        if self.replaces_all or self.replaces_edges:
+            write_edges.remove_edge_scores(held, self.earlier, kept)
+        return sum(map(len, kept.values()))
 
-    def _write_records(self, nodes: NodesWritten) -> None:
-        held, rate, tables = self.held, self.writing.rate, self.result.tables
-        if self.plan.rule_ids is not None:
-            rules = records.records_of(self._rules())
-            records.synchronise(held, RULE, rules, rate)
-        elif self.replaces_all:
-            records.synchronise(held, RULE, {}, rate)
-        if not self.replaces_all:
-            return
-        cases = records.records_of(tables["cases"]) if "cases" in tables else {}
+    def _write_records(self, neo4j_ids: Ints) -> int:
+        held = self.held
+        if self.plan.rule_ids is not None or "rule_id" in self.replaced:
+            records.synchronise(held, RULE, records.rule_records(self.plan))
+        if not self.replaces_all and not self.case_methods:
+            return 0
+        methods = None if self.replaces_all else self.case_methods
+        cases = records.case_records(self.plan)
         if not self.writing.link:
-            records.unlink_cases(held)
-        records.synchronise(held, CASE, cases, rate)
-        records.mark_seen(held, list(cases))
+            records.unlink_cases(held, methods)
+        records.synchronise(held, CASE, cases, methods)
+        records.mark_seen(held, cases)
         if self.writing.link:
             ids = self.result.graph.ids
-            members = {
-                case_id: nodes.neo4j_ids[ids.get_indexer(case["members"])]
-                for case_id, case in cases.items()
-            }
-            records.link_cases(held, members, self.markers, rate)
+            members = {each: neo4j_ids[ids.get_indexer(cases[each]["members"])] for each in cases}
+            records.link_cases(held, members, self.plan.markers.values())
+        return len(cases)

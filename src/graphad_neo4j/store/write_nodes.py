@@ -3,55 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from graphad_neo4j.arrays import Array, Ints
+from graphad_neo4j.arrays import Ints
 from graphad_neo4j.store import scan
 from graphad_neo4j.store.batches import in_batches
-from graphad_neo4j.store.cypher import CASE, name
+from graphad_neo4j.store.cypher import CASE, RULE, RUN, name
 from graphad_neo4j.store.identity import Kind
-from graphad_neo4j.store.lease import Lease
+from graphad_neo4j.store.lease import BATCH_ROWS, Lease
 from graphad_neo4j.store.read_nodes import read_marks
 from graphad_neo4j.store.write_plan import WritePlan
 
-BATCH_NODES = 10_000
 GONE = -1
-
-
-@dataclass(frozen=True)
-class NodesWritten:
-    neo4j_ids: Ints
-    """For each node of the graph, where its values went, or GONE."""
-    changed: int
+_BYTES_PER_BATCH = 2_000_000
 
 
 class NodeWriter:
-    def __init__(
-        self, held: Lease, plan: WritePlan, cleared: list[str], rate: float | None
-    ) -> None:
-        """`cleared` are earlier properties that the nodes lose as they get the new ones."""
-        graph = plan.result.graph
+    def __init__(self, held: Lease, plan: WritePlan, cleared: list[str], *, first: bool) -> None:
+        """`cleared` are earlier properties that the nodes lose as they get the new ones.
+
+        With `first`, no node holds earlier values, so there is nothing to compare or to clear.
+        """
+        graph, nodes = plan.result.graph, plan.result.nodes
         assert graph.origin is not None
-        self.held, self.plan, self.cleared, self.rate = held, plan, cleared, rate
+        self.held, self.plan, self.cleared, self.first = held, plan, cleared, first
         self.origin = graph.origin.nodes
-        self.columns = [_storable(plan.result.nodes[column]) for column in plan.properties]
+        table = pa.table({each: _finite(pa.array(nodes[each])) for each in plan.properties})
+        # Without a marker, nothing would tell a node's other values from the user's.
+        marked = np.logical_or.reduce([table[each].is_valid().to_numpy() for each in plan.markers])
+        if not marked.all():
+            table = table.take(pa.array(np.arange(len(table)), mask=~marked))
+        self.table = table.combine_chunks()
         self.neo4j_ids = np.full(graph.node_count, GONE)
         self.changed = 0
 
-    def write(self, kinds: list[Kind]) -> NodesWritten:
+    def write(self, kinds: list[Kind]) -> Ints:
+        """For each node of the graph, the internal id that its values went to, or GONE."""
         ids = self.origin["neo4j_id"].to_numpy()
-        keyed = self.origin[["integer_key", "text_key"]].notna().any(axis=1).to_numpy()
+        keyed = (self.origin["integer_key"].notna() | self.origin["text_key"].notna()).to_numpy()
         for kind in kinds:
             rows = self.plan.rows[(self.plan.result.graph.labels == kind.label)[self.plan.rows]]
             rows = rows[np.argsort(ids[rows])]  # in the order of the store's pages
             self._by_key(kind, rows[keyed[rows]], ids)
             self._by_fingerprint(kind, rows[~keyed[rows]], ids)
-        return NodesWritten(self.neo4j_ids, self.changed)
+        return self.neo4j_ids
 
     def _by_key(self, kind: Kind, rows: Ints, ids: Ints) -> None:
         def write(rows: Ints, ids: Ints) -> None:
@@ -116,24 +116,24 @@ class NodeWriter:
         statement = self._statement(kind, check)
 
         def write(batch: slice) -> int:
-            values = {
-                f"c{index}": _listed(column, rows[batch])
-                for index, column in enumerate(self.columns)
-            }
-            matched, changed = self.held.write(
+            columns = self.table.take(rows[batch]).columns
+            values = {f"c{index}": listed_values(each) for index, each in enumerate(columns)}
+            only, changed = self.held.write(
                 statement, {"ids": ids[batch].tolist(), **evidence(batch), **values}
             )
+            matched = slice(None) if only is None else only
             self.neo4j_ids[rows[batch][matched]] = ids[batch][matched]
             return int(changed)
 
+        fitting = 1 + _BYTES_PER_BATCH * len(self.table) // (1 + self.table.nbytes)
         self.changed += sum(
             in_batches(
                 f"Writing to {kind.label or 'unlabelled'} nodes",
                 len(rows),
                 write,
-                largest=BATCH_NODES,
+                largest=min(BATCH_ROWS, fitting),
                 threads=self.held.connection.concurrency,
-                rate=self.rate,
+                rate=self.held.rate,
             )
         )
 
@@ -141,30 +141,52 @@ class NodeWriter:
         new = {
             f"it.{name(stored)}": f"$c{index}[i]"
             for index, stored in enumerate(self.plan.properties.values())
-        } | {f"it.{name(stored)}": "null" for stored in self.cleared}
-        same = " AND ".join(
-            f"coalesce({held} = {value}, {held} IS NULL AND {value} IS NULL)"
-            for held, value in new.items()
-        )
+        }
+        if not self.first:
+            new |= {f"it.{name(stored)}": "null" for stored in self.cleared}
+        change = f"SET {', '.join(f'{held} = {value}' for held, value in new.items())}"
+        changed = "count(*)"
+        if not self.first:
+            same = " AND ".join(
+                f"coalesce({held} = {value}, {held} IS NULL AND {value} IS NULL)"
+                for held, value in new.items()
+            )
+            change = (
+                f"WITH it, i, CASE WHEN {same} THEN [] ELSE [1] END AS change "
+                f"FOREACH (_ IN change | {change})"
+            )
+            changed = "sum(size(change))"
         # The label and key are tested apart from the MATCH, or the planner would seek by index.
-        label = f"it:{name(kind.label)}" if kind.label else f"NOT it:{CASE}"
+        label = f"it:{name(kind.label)}" if kind.label else f"NOT it:{RUN}|{RULE}|{CASE}"
         return (
             "UNWIND range(0, size($ids) - 1) AS i MATCH (it) WHERE id(it) = $ids[i] "
-            f"AND CASE WHEN {label} THEN {check} END "
-            f"WITH it, i, CASE WHEN {same} THEN [] ELSE [1] END AS change "
-            f"FOREACH (_ IN change | SET {', '.join(f'{a} = {b}' for a, b in new.items())}) "
-            "WITH [collect(i), sum(size(change))] AS outcome"
+            f"AND CASE WHEN {label} THEN {check} END {change} "
+            f"WITH collect(i) AS matched, {changed} AS changed "
+            "WITH [CASE WHEN size(matched) < size($ids) THEN matched END, changed] AS outcome"
         )
 
 
-def _storable(column: pd.Series[Any]) -> Array | pa.Array:
+def _finite(column: pa.Array) -> pa.Array:
     """Neo4j sorts NaN above every score, so what is not finite stays unset."""
-    if column.dtype in (np.float64, np.float32):
-        finite = np.isfinite(values := column.to_numpy())
-        return values if finite.all() else pa.array(values, mask=~finite)
-    return column.to_numpy() if column.dtype in (bool, np.int64) else pa.array(column)
+    if pa.types.is_floating(column.type):
+        return pc.if_else(pc.is_finite(column), column, None)
+    return column.dictionary_decode() if isinstance(column, pa.DictionaryArray) else column
 
 
-def _listed(column: Array | pa.Array, rows: Ints) -> list[Any]:
-    taken = column.take(rows)
-    return list(taken.tolist() if isinstance(taken, np.ndarray) else taken.to_pylist())
+def listed_values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
+    """As the driver takes them. By way of NumPy, which is several times faster than Arrow."""
+    column = _finite(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
+    present = column.drop_null()
+    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        items = listed_values(present.flatten())
+        bounds = present.offsets.to_numpy()
+        values = [items[start:end] for start, end in pairwise((bounds - bounds[0]).tolist())]
+    elif pa.types.is_temporal(column.type):
+        values = present.to_pylist()
+    else:
+        values = present.to_numpy(zero_copy_only=False).tolist()
+    if len(present) == len(column):
+        return values
+    padded = np.full(len(column), None)
+    padded[column.is_valid().to_numpy(zero_copy_only=False)] = np.fromiter(values, "O", len(values))
+    return list(padded.tolist())

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from graphad_neo4j.arrays import Ints
@@ -13,9 +14,16 @@ from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.graph.selection import Names
 from graphad_neo4j.options import Options
 from graphad_neo4j.result import Column, Result
+from graphad_neo4j.result_queries import flagged_edges
 from graphad_neo4j.store.cypher import property_name
 from graphad_neo4j.store.runs import DEFAULT_PREFIX
+from graphad_neo4j.subgraphs import members_of
 from graphad_neo4j.wording import counted, listed
+
+EDGE_REASON = "edge_reason"
+"""The marker of a flagged edge."""
+EDGE_SCORE = {"relationship": "score", "node": "transfer_score"}
+"""By what stands for the edge. On a node, `score` would pass for the node's own."""
 
 
 class Writing(Options):
@@ -40,15 +48,11 @@ class Writing(Options):
     indexes: bool = Field(default=True, description="Create the indexes that the templates use.")
 
     def stored_columns(self, declared: Iterable[Column]) -> list[str]:
-        declared = list(declared)
-        names = [column.name for column in declared]
+        stored = {column.name: column.stored == "always" for column in declared}
         for wanted in self.store:
-            if wanted not in names:
-                raise InputError(f"No column '{wanted}' to store. {suggestion(wanted, names)}")
-        always = [column.name for column in declared if column.stored == "always"]
-        if self.only_flagged and "flagged" not in always:
-            raise InputError("A single method flags nothing, so 'only_flagged' does not apply.")
-        return list(dict.fromkeys([*always, *self.store]))
+            if wanted not in stored:
+                raise InputError(f"No column '{wanted}' to store. {suggestion(wanted, stored)}")
+        return [name for name, always in stored.items() if always or name in self.store]
 
 
 @dataclass(frozen=True)
@@ -59,32 +63,63 @@ class WritePlan:
     properties: dict[str, str]
     """The stored name of each column."""
     rule_ids: list[str] | None
+    edges: pd.DataFrame
+    """The flagged relationships."""
 
     @classmethod
     def of(cls, result: Result, writing: Writing) -> WritePlan:
-        nodes = result.nodes
+        nodes, edges = result.nodes, flagged_edges(result)
         columns = writing.stored_columns(result.columns)
         for missing in set(writing.store) - set(nodes.columns):
             raise InputError(f"The result has no column '{missing}'. {suggestion(missing, nodes)}")
-        rows = np.arange(len(nodes))
+        rows = _flagged_rows(result, edges) if writing.only_flagged else np.arange(len(nodes))
         rule_ids = list(result.rules.index) if "rules" in result.tables else None
-        if writing.only_flagged:
-            members = result.cases["members"].explode()
-            rows = np.flatnonzero(nodes["flagged"] | nodes.index.isin(members))
-            if rule_ids is not None:
-                rule_ids = sorted(set(nodes["rule_ids"].iloc[rows].explode().dropna()))
+        if writing.only_flagged and rule_ids is not None:
+            rule_ids = sorted(set(nodes["rule_ids"].iloc[rows].explode().dropna()))
         properties = {
             each: property_name(writing.prefix, each) for each in columns if each in nodes
         }
-        return cls(result, rows, properties, rule_ids)
+        return cls(result, rows, properties, rule_ids, edges)
+
+    @property
+    def markers(self) -> dict[str, str]:
+        """The properties that mark a node as written, by column. See `ownership`."""
+        return {
+            column: stored
+            for column, stored in self.properties.items()
+            if column.endswith("_score") or column == "subgraph_id"
+        } or self.properties
 
     def __str__(self) -> str:
         values = sum(self.result.nodes[each].iloc[self.rows].count() for each in self.properties)
+        counts = {
+            "relationship score": len(self.edges),
+            "rule": len(self.rule_ids or ()),
+            "case": len(self.result.tables.get("cases", ())),
+        }
         parts = [
-            f"{counted(values, 'property', 'properties')} on {counted(len(self.rows), 'node')}"
+            f"{counted(values, 'property', 'properties')} on {counted(len(self.rows), 'node')}",
+            *(counted(count, thing) for thing, count in counts.items() if count),
         ]
-        if self.rule_ids:
-            parts.append(counted(len(self.rule_ids), "rule"))
-        if "cases" in self.result.tables:
-            parts.append(counted(len(self.result.cases), "case"))
         return listed([*parts, "a run record"])
+
+
+def nothing_flagged() -> InputError:
+    return InputError(
+        "This method alone flags nothing, so --only-flagged (only_flagged=True) does not apply."
+    )
+
+
+def _flagged_rows(result: Result, edges: pd.DataFrame) -> Ints:
+    if "cases" not in result.tables:
+        raise nothing_flagged()
+    nodes = result.nodes
+    named = [result.cases["members"].explode(), edges["source"], edges["target"]]
+    kept = np.logical_or.reduce([nodes.index.isin(ids.tolist()) for ids in named])
+    if "flagged" in nodes:
+        kept |= nodes["flagged"].to_numpy()
+    if "flagged" in nodes and "subgraph_id" in nodes:
+        subgraphs = nodes["subgraph_id"][nodes["flagged"]].dropna().unique().tolist()
+        for members in members_of(result, subgraphs).values():
+            kept[members] = True
+    return np.flatnonzero(kept)
