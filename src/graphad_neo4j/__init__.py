@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from graphad_neo4j.detectors.done import Done
     from graphad_neo4j.detectors.edges import Edges
     from graphad_neo4j.detectors.flows import Flows
+    from graphad_neo4j.detectors.groups import Groups
     from graphad_neo4j.detectors.oddball import OddBall
     from graphad_neo4j.detectors.snapshots import Snapshots
     from graphad_neo4j.explanation import Explanation
@@ -37,6 +38,7 @@ _HOMES = {
     "Flows": "detectors.flows",
     "Grammar": "grammar",
     "Graph": "graph",
+    "Groups": "detectors.groups",
     "OddBall": "detectors.oddball",
     "Result": "result",
     "Snapshots": "detectors.snapshots",
@@ -59,6 +61,7 @@ __all__ = [
     "Grammar",
     "Graph",
     "GraphadError",
+    "Groups",
     "InputError",
     "OddBall",
     "Result",

@@ -35,7 +35,7 @@ def merged_cases(graph: Graph, suspects: list[Case], alerts: list[Alert]) -> lis
     explained = set(book.cases_of)
     alone = [each for each in alerts if not each.finding.suspect and each.node not in explained]
     groups = [pd.unique(np.array([each.node, *each.finding.witnesses])) for each in alone]
-    for alert, nodes, rows in zip(alone, groups, _inner_relationships(graph, groups), strict=True):
+    for alert, nodes, rows in zip(alone, groups, inner_relationships(graph, groups), strict=True):
         suspect = Suspect(nodes, rows, 0.0, alert.finding.pattern, alert.finding.reason)
         book.add(Case(suspect, alert.score, alert.method))
 
@@ -86,7 +86,7 @@ def _joined(kept: Case, other: Case, newcomers: Ints) -> Case:
     return replace(kept, suspect=suspect, score=max(kept.score, other.score))
 
 
-def _inner_relationships(graph: Graph, groups: list[Ints]) -> list[Ints]:
+def inner_relationships(graph: Graph, groups: list[Ints]) -> list[Ints]:
     """For each group of nodes, the rows of the relationships among them, in one pass for all."""
     involved = np.zeros(graph.node_count, bool)
     for nodes in groups:

@@ -43,7 +43,7 @@ def kinds_of(graph: Graph) -> Kinds:
     return Kinds(of_row, np.bincount(of_row, minlength=len(names)), names)
 
 
-def ends_of(graph: Graph, rows: Ints) -> tuple[Ints, Ints]:
+def ends_of(graph: Graph, rows: Ints | slice) -> tuple[Ints, Ints]:
     """Sources and targets. Without direction, the end with the earlier label or id is first."""
     source, target = graph.source[rows].astype(np.int64), graph.target[rows].astype(np.int64)
     if graph.directed:

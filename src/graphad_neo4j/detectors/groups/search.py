@@ -1,0 +1,65 @@
+"""Blocks of every layer and regions of raised risk, rated, and each told only once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from graphad_neo4j.arrays import Floats
+from graphad_neo4j.detectors.groups.blocks import Block, dense_blocks
+from graphad_neo4j.detectors.groups.layers import Layer
+from graphad_neo4j.detectors.groups.peers import rarity_among_peers
+from graphad_neo4j.detectors.groups.regions import Region, risky_regions
+from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.graph.adjacency import Adjacency
+
+
+class Candidate(NamedTuple):
+    group: Block | Region
+    rarity: float
+    """−log10 of the number of equally odd groups that chance would put in the graph."""
+    type: str | None = None
+    heavier_than: float | None = None
+
+
+def block_candidates(memory: Memory, layer: Layer) -> Iterator[Candidate]:
+    blocks = list(dense_blocks(layer.adjacency, layer.bipartite))
+    members = [block.members for block in blocks]
+    node_count = int(np.count_nonzero(layer.adjacency.degrees))
+    own = memory.under("blocks", layer.type, "all" if layer.heavier_than is None else "heavy")
+    strengths = np.reshape([block.strengths for block in blocks], (-1, 2)).T
+    tight, strangers = (
+        rarity_among_peers(own.under(name), values, members, node_count)
+        for name, values in zip(("tight", "strangers"), strengths, strict=True)
+    )
+    for block, among_peers in zip(blocks, np.maximum(tight, strangers), strict=True):
+        if block.evidence > 0:
+            rarity = min(block.evidence, among_peers) / log(10)
+            yield Candidate(block, rarity, layer.type, layer.heavier_than)
+
+
+def region_candidates(adjacency: Adjacency, risk: Floats) -> Iterator[Candidate]:
+    regions = risky_regions(adjacency, risk)
+    return (Candidate(each, each.evidence / log(10)) for each in regions if each.evidence > 0)
+
+
+def distinct(candidates: list[Candidate], flagged_above: float) -> list[Candidate]:
+    """Of groups that share half of the smaller one, the flagged one with the most evidence."""
+    kept: list[Candidate] = []
+    sizes: list[int] = []
+    homes: dict[int, list[int]] = defaultdict(list)
+
+    def precedence(each: Candidate) -> tuple[bool, float]:
+        return each.rarity <= flagged_above, -each.group.evidence
+
+    for candidate in sorted(candidates, key=precedence):
+        members = candidate.group.members.tolist()
+        shared = Counter(home for node in members for home in homes[node])
+        if all(2 * count < min(len(members), sizes[home]) for home, count in shared.items()):
+            for node in members:
+                homes[node].append(len(kept))
+            kept.append(candidate)
+            sizes.append(len(members))
+    return kept
