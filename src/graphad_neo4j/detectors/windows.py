@@ -156,6 +156,11 @@ class Windows:
         return f"{length / _SECOND:g} seconds"
 
     @property
+    def per_month(self) -> int:
+        """How many windows hold every day of a month; 0 where times have no calendar."""
+        return 1 if self.monthly else bool(self.tick) * int(np.ceil(31 * _DAY / self.length))
+
+    @property
     def echoes(self) -> Ints:
         """How many windows back to look for a precedent: one, a day, a week, a month, a year."""
         if self.monthly:

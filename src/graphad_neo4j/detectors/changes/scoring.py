@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors.history import HORIZON
 from graphad_neo4j.kernels import kernel
 
@@ -17,6 +17,8 @@ _SETTLING = 4
 """Windows of past after which a node's excess counts half."""
 _BINS, _BIN_WIDTH = 1024, 0.005
 _LEAST_TAIL = 0.075
+_MOST_TAIL = 0.12
+"""Of counts. A longer tail is made of real changes, which must not excuse one another."""
 _DROP = 8
 """The tail's slope is measured between two counts in this ratio."""
 
@@ -34,8 +36,8 @@ class Scored(NamedTuple):
     """The windows since the node was last active, in any layer."""
 
 
-def score(columns: dict[str, Array]) -> Scored:
-    """Each row by the rows of its own and of earlier windows alone."""
+def score(columns: dict[str, Array], month: int) -> Scored:
+    """Each row by the rows of its own and of earlier windows alone. `month` is in windows."""
     window, values = columns["window"], columns["values"]
     changed = np.diff(window, prepend=window[0] - 1) > 0
     starts = np.flatnonzero(changed | (np.diff(columns["layer"], prepend=0) != 0))
@@ -51,7 +53,10 @@ def score(columns: dict[str, Array]) -> Scored:
         np.zeros((len(known), 9)), np.zeros(len(layers)), excess, peak, quiet,
     )  # fmt: skip
     surprise, measure = np.full(len(window), -np.inf), np.zeros(len(window), np.int8)
-    _calibrate(bounds, layer, excess, np.zeros((len(layers), 3, _BINS + 1)), surprise, measure)
+    began = window[starts[np.unique(layer, return_index=True)[1]]]
+    young = window[starts] - began[layer] < month
+    histograms = np.zeros((len(layers), 3, _BINS + 1))
+    _calibrate(bounds, layer, young, excess, histograms, surprise, measure)
 
     windows = np.arange(1, step[-1] + 2)
     ends = np.append(np.flatnonzero(changed)[1:], len(window))
@@ -102,10 +107,8 @@ def _exceed(
             if not np.isnan(value):
                 if count >= 2:
                     spread = np.sqrt((past[own, 8] + 2) / (count + 1))
-                    above = value - past[own, 5] - np.log(tide)
+                    above = min(value - past[own, 7], 2 * (value - past[own, 5])) - np.log(tide)
                     excess[row, 2] = above / spread * count / (count + 1)
-                    # A weight's logarithm has a far shorter tail than a count has.
-                    excess[row, 2] *= 1 + max(excess[row, 2], 0.0) / 4
                 past[own, 5] = max(past[own, 5], value) if count else value
                 gap = value - past[own, 7]
                 past[own, 6] += 1
@@ -115,11 +118,13 @@ def _exceed(
 
 @kernel
 def _calibrate(
-    bounds: Ints, layer: Ints, excess: Floats, counts: Floats, surprise: Floats, measure: Ints
-) -> None:
+    bounds: Ints, layer: Ints, young: Bools, excess: Floats, counts: Floats,
+    surprise: Floats, measure: Ints,
+) -> None:  # fmt: skip
     """Extend the tail of the layer's excesses so far, as a power law, to each of them.
 
-    `counts` are histograms, with their total in the last place.
+    `counts` are histograms, with their total in the last place. A `young` layer has not been
+    through a month, so what several nodes do may be a first pay day.
     """
     for group in range(len(layer)):
         for column in range(3):
@@ -127,11 +132,13 @@ def _calibrate(
             for row in range(bounds[group], bounds[group + 1]):
                 value = excess[row, column]
                 if not np.isnan(value):
-                    excess[row, column] = height = np.log1p(value / 3) if value > 0 else value / 30
+                    # Weights are logarithms already.
+                    height = value / 3 if column == 2 else np.log1p(max(value, 0.0) / 3)
+                    excess[row, column] = height = height if value > 0 else value / 30
                     histogram[int(min(max(height, 0.0) / _BIN_WIDTH, _BINS - 1))] += 1
                     histogram[_BINS] += 1
             total = histogram[_BINS]
-            few = max(min(total / 200, np.sqrt(total) / 3), 3.0)
+            few = 3.0 if young[group] else max(min(total / 200, np.sqrt(total) / 3), 3.0)
             above, high, low = 0.0, 0, _BINS
             while low > 0 and above < _DROP * few:
                 low -= 1
@@ -139,9 +146,15 @@ def _calibrate(
                     high = low
                 above += histogram[low]
             slope = (high - low) * _BIN_WIDTH / np.log(_DROP)
+            if column < 2 and not young[group]:
+                slope = min(slope, _MOST_TAIL)
+            edge = low * _BIN_WIDTH + slope * np.log(_DROP)
             tail = max(slope, _LEAST_TAIL) * (1 + 1 / np.sqrt(few)) * np.log(10)
             base = np.log10(max(total / few, 1.0))
             for row in range(bounds[group], bounds[group + 1]):
-                value = base + (excess[row, column] - high * _BIN_WIDTH) / tail
+                value = base + (excess[row, column] - edge) / tail
+                # More partners bring more relationships, and are then the better name.
+                if value > surprise[row] + 2 * (column == 1):
+                    measure[row] = column
                 if value > surprise[row]:
-                    surprise[row], measure[row] = value, column
+                    surprise[row] = value

@@ -31,7 +31,8 @@ def search(
         active = activity(graph, timeline)
         past = history.earlier(learned, "activity", timeline.index.min())
         columns = history.appended(past, **active.columns)
-        scored = Scored(*(each[-len(active.node) :] for each in score(columns)))
+        everything = score(columns, timeline.windows.per_month)
+        scored = Scored(*(each[-len(active.node) :] for each in everything))
     node_rarity = np.full(graph.node_count, -np.inf)
     np.maximum.at(node_rarity, active.node, scored.rarity)
 
@@ -72,7 +73,7 @@ def _suspect(
         if measure == 2:
             value, peak = total, float(f"{np.exp(peak):.5g}")
     most = (counted(peak, "node"), counted(peak, "relationship"), f"a weight of {amount(peak)}")
-    before = f"its most before was {most[measure]}" if peak else "it had none before"
+    before = f"its most before was {most[measure]}" if peak else "it had never had one"
     dormant = quiet >= _DORMANT
     opening = f"Dormant for {windows.lasting(quiet)}, then" if dormant else "Had"
     start, end = windows.start(np.array([window, window + 1]))

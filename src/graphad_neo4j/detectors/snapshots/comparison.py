@@ -50,9 +50,9 @@ class Sample(NamedTuple):
         size[:, [name in ("relationships", "links", f"{NEW}links") for name in names]] = 0
         noise = np.zeros(table.shape)
         for column, name in enumerate(names):
-            if not measure_named(name).counted:
-                noise[:, column] = _AMOUNT_NOISE / table["relationships"] + (name == "heaviest") / 9
-        return cls(table.to_numpy(), size, noise)
+            if not (measure := measure_named(name)).counted:
+                noise[:, column] = _AMOUNT_NOISE / table["relationships"] + measure.local / 9
+        return cls(table.to_numpy() * _grains(table), size, noise)
 
     def take(self, rows: Ints) -> Sample:
         return Sample(*(each[rows] for each in self))
@@ -147,12 +147,16 @@ def odds_against(found: Comparison) -> Floats:
     return odds
 
 
+def _grains(table: pd.DataFrame) -> Floats:
+    return np.array([measure_named(name).grain for name in table.columns])
+
+
 def _compared(table: pd.DataFrame, own: Sample, fit: _Fit, level: Floats) -> Comparison:
     deviation = _deviation(own, level, fit.spread) / fit.stretch
     two_sided = np.array([measure_named(name).below is not None for name in table.columns])
     deviation[(fit.freedom <= 0) | (deviation < 0) & ~two_sided] = 0
     deviation[:, table.columns == f"{NEW}links"] = 0
-    expected = np.maximum(np.exp(fit.level) - (own.noise == 0), 0)
+    expected = np.maximum(np.exp(fit.level) - (own.noise == 0), 0) / _grains(table)
     return Comparison(expected, deviation, fit.freedom)
 
 

@@ -72,7 +72,7 @@ def _members(links: Links, novelty: Novelty | None, blame: Floats, start: int, n
     if measure is None or not measure.local:
         return start + order[:_MOST_FOR_A_WIDE_CHANGE]
     if measure.pattern not in ("star", "heavy_vicinity"):
-        share = 0.99 if measure.pattern == "dense_core" else _SHARE_OF_TOP
+        share = 0.99 if measure.pattern in ("dense_core", "dominant_link") else _SHARE_OF_TOP
         return start + order[blame[order] >= share * blame[order[0]]][:_MOST_MEMBERS]
     centre = start + order[0]
     indptr, indices, weights = links.adjacency

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Array, Floats, Ints
-from graphad_neo4j.detectors.oddball.egonets import measure as measure_egonets
+from graphad_neo4j.detectors.oddball.triangles import count as count_egonets
 from graphad_neo4j.detectors.snapshots.collection import BOTH, Collection, Links, Novelty
-from graphad_neo4j.detectors.snapshots.shapes import cores, cycle_lengths, whole_rules
+from graphad_neo4j.detectors.snapshots.shapes import blocks, cores, cycles, whole_rules
 from graphad_neo4j.graph import Graph
 
 NEW, RULE = "new:", "rule:"
@@ -28,6 +28,8 @@ class Measure(NamedTuple):
     local: bool = False
     """Whether it points at a few nodes."""
     counted: bool = True
+    grain: float = 1
+    """The independent events that one unit is worth: below 1 where units come in clumps."""
 
 
 MEASURES = {
@@ -40,17 +42,20 @@ MEASURES = {
     "triangles": Measure("clique", "{} triangles", below="rewired"),
     "mutual": Measure("mutual", "{} pairs linked both ways", below="rewired"),
     "clique": Measure("clique", "a close-knit egonet worth {} triangles", "max", local=True),
-    "core": Measure("dense_core", "a core in which each node has {} links", "max", local=True),
+    "core": Measure("dense_core", "a core in which each node has {} links", "max", None, True, grain=6),
+    "block": Measure("biclique", "a two-sided block worth {} squares", "max", local=True),
     "star": Measure("star", "a node with {} neighbours", "max", local=True),
     "triples": Measure("cycles", "about {} one-way cycles of 3", local=True),
     "short_cycles": Measure("cycles", "about {} one-way cycles of 4 or 5", local=True),
     "long_cycles": Measure("cycles", "about {} one-way cycles of 6 or more", local=True),
-    "on_cycles": Measure("cycles", "{} nodes on one-way cycles"),
+    "rings": Measure("cycles", "one-way cycles worth {} closed rings", local=True, grain=4),
+    "on_cycles": Measure("cycles", "{} nodes on one-way cycles", grain=0.2),
     "passing": Measure("chains", "{} nodes with one link in and one out"),
     "strangers": Measure("rewired", "{} pairs never linked before"),
     "newcomers": Measure("newcomers", "{} nodes never linked before"),
     "surge": Measure("star", "a node with {} new neighbours too many", "max", local=True),
     "heaviest": Measure("heavy_vicinity", "an egonet that weighs {}", "max", None, True, False),
+    "dominant": Measure("dominant_link", "a link that weighs {}", "max", None, True, False),
     "amount": Measure("amounts", "a typical weight of {}", below="amounts", counted=False),
 }
 
@@ -97,9 +102,10 @@ def survey(links: Links, novelty: Novelty | None) -> Iterator[tuple[str, Ints | 
 
 
 def _structure(links: Links, copies: Ints, prefix: str) -> Iterator[tuple[str, Ints, Array]]:
-    egonets = measure_egonets(links.adjacency, spectra=False)
+    egonets = count_egonets(links.adjacency)
     degree: Floats = egonets.neighbors
     triangles, forks = egonets.edges - degree, degree * (degree - 1) / 2
+    core = cores(links)
     values: dict[str, Array] = {
         "links": degree / 2,
         "nodes": degree > 0,
@@ -107,13 +113,16 @@ def _structure(links: Links, copies: Ints, prefix: str) -> Iterator[tuple[str, I
         "forks": forks,
         "triangles": triangles / 3,
         "clique": triangles**2 / np.maximum(forks, 1),
-        "core": cores(links),
+        "core": core,
+        "block": blocks(links, core),
         "star": degree,
     }
     if not prefix:
-        values["heaviest"] = egonets.weight
+        values["heaviest"], values["dominant"] = egonets.weight, np.zeros(len(degree))
+        for end in (links.low, links.high):
+            np.maximum.at(values["dominant"], end, links.weight)
     if links.directed:
-        length = cycle_lengths(links)
+        length, keeping = cycles(links)
         share = 1 / np.maximum(length, 1)
         leaving = np.bincount(links.arcs(links.ways != BOTH)[0], minlength=len(degree))
         mutual = links.per_copy(links.ways == BOTH)
@@ -122,6 +131,7 @@ def _structure(links: Links, copies: Ints, prefix: str) -> Iterator[tuple[str, I
             "triples": share * (length == 3),
             "short_cycles": share * ((length == 4) | (length == 5)),
             "long_cycles": share * (length > 5),
+            "rings": share * keeping,
             "on_cycles": length != 0,
             "passing": (degree == 2) & (leaving == 1) & (mutual == 0),
         }
