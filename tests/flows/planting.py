@@ -1,5 +1,6 @@
 """Flows and their decoys, planted into an edge table. The benchmark uses this, too."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -19,9 +20,43 @@ def background(nodes=2000, edges=20_000, seed=0, days=180):
     return pd.DataFrame({"source": source, "target": target, "weight": weight, "time": time})
 
 
+def dressed(edges, seed=0):
+    """With positive amounts and with times: the table's own, or else drawn."""
+    random = np.random.default_rng([seed, 1])
+    weight = edges["weight"].abs() if "weight" in edges else random.lognormal(5, 1.5, len(edges))
+    time = edges["time"] if "time" in edges else random.uniform(0, 180 * DAY, len(edges)).round()
+    return edges[["source", "target"]].assign(weight=weight, time=time).query("weight > 0")
+
+
+def everyday_life(seed=0):
+    """The demo network, less the payments within each of its laundering schemes."""
+    network = ga.payment_network(seed=seed)
+    members = network.planted["members"].explode()
+    scheme = pd.Series(members.index, members.to_numpy())
+    edges = network.edges
+    edges = edges[edges["source"].map(scheme) != edges["target"].map(scheme)]
+    time = (edges["time"] - edges["time"].min()).dt.total_seconds()
+    return edges[["source", "target"]].assign(weight=edges["amount"], time=time)
+
+
+def _paying_both_ways(network, seed):
+    return dressed(nx.to_pandas_edgelist(network.to_directed()), seed)
+
+
+NULLS = {
+    "generated": lambda seed: background(seed=seed),
+    "demo": everyday_life,
+    "Barabási–Albert": lambda seed: _paying_both_ways(
+        nx.barabasi_albert_graph(2000, 4, seed), seed
+    ),
+    "clustered": lambda seed: _paying_both_ways(nx.connected_caveman_graph(200, 10), seed),
+}
+"""Edge tables with nothing planted, by seed."""
+
+
 # A shape is a list of (payer, payee, share of the sum, stage). `keep()` draws what a hop keeps.
 def _pass_through(random, keep):
-    shares = np.cumprod([keep() for _ in range(random.integers(3, 8))])
+    shares = np.cumprod([keep() for _ in range(random.choice([3, 3, 4, 4, 5, 6, 8, 12]))])
     return [(at, at + 1, share, at) for at, share in enumerate(shares)]
 
 
@@ -62,22 +97,26 @@ SHAPES = {
 }
 
 
-def plant(edges, each=5, seed=0, delay=DAY, fee=0.04, quantiles=(0.9, 0.999), shapes=SHAPES):
+def plant(
+    edges, each=5, seed=0, delay=(DAY, DAY), fee=(0, 0.04), quantiles=(0.9, 0.999), shapes=SHAPES
+):
     """The edges with flows and decoys added, and a table of those.
 
     A decoy has the shape and amounts of its flow, other accounts, and the times of random edges.
     The typical payment of a flow is drawn from between these `quantiles` of the graph's amounts.
+    Each flow has its own typical `delay` at an account, and each hop its own `fee`, in these ranges.
     """
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, 2])
     accounts = np.unique(edges[["source", "target"]])
     times = edges["time"].to_numpy()
     amounts = np.log(edges["weight"].quantile(list(quantiles)))
     rows, planted = [], []
     for name in np.repeat(list(shapes), each):
-        hops = SHAPES[name](random, lambda: 1 - random.uniform(0, fee))
+        hops = SHAPES[name](random, lambda: 1 - random.uniform(*fee))
         payer, payee, share, stage = map(np.array, zip(*hops, strict=True))
         weight = (np.exp(random.uniform(*amounts)) * share / np.median(share)).round(2)
-        in_order = random.choice(times) + delay * (stage + random.random(len(hops)))
+        pace = np.exp(random.uniform(*np.log(delay)))
+        in_order = random.choice(times) + pace * (stage + random.random(len(hops)))
         for decoy, time in enumerate([in_order, random.choice(times, len(hops))]):
             members = random.choice(accounts, max(*payer, *payee) + 1, replace=False)
             first = len(edges) + len(rows)

@@ -73,6 +73,13 @@ def _bursts(side: Side, sign: float, limits: Limits) -> tuple[Ints, Ints, Ints, 
 
 
 @kernel
+def crowding(among: int, count: int, span: float) -> float:
+    """−log10 of the chance that some `count` of `among` random times lie within `span`."""
+    ways = lgamma(among + 1) - lgamma(count) - lgamma(among - count + 1)
+    return float(-(ways + (count - 1) * np.log(span)) / np.log(10))
+
+
+@kernel
 def _grow(
     side: Side, sign: float, limits: Limits, seeds: Ints, accounts: Ints,
     places: Ints, values: Floats,
@@ -101,9 +108,7 @@ def _grow(
             if parts >= _FEWEST_PARTS and pause > longest_pause:
                 middle, half = size[seed] + sign * largest / 2, largest / 2 + _STEP_DOWN / 2
                 alike = count_between(side.sorted_size, begin, end, middle - half, middle + half)
-                ways = lgamma(alike + 1) - lgamma(parts) - lgamma(alike - parts + 1)
-                window = max(duration, limits.least_delay)
-                surprise = -(ways + (parts - 1) * np.log(window)) / np.log(10)
+                surprise = crowding(alike, parts, max(duration, limits.least_delay))
                 if surprise > _LEAST_SURPRISE:
                     places[found, 0], places[found, 1], places[found, 2] = seed, low, high
                     values[found, 0] = whole = sign * size[seed] + np.log(total)

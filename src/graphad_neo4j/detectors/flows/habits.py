@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.flows.ledger import Ledger
 from graphad_neo4j.detectors.flows.matches import DELAY_DOUBLINGS, Limits, Matches, matches
 
 _SAMPLE = 50_000
 _MIXTURE_ROUNDS = 30
+_STRONG = 10
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ def habits_of(ledger: Ledger, limits: Limits, hops: Matches) -> Habits:
     back = ledger.source[hops.query] == ledger.target[hops.payment]
     # Hops that lead into each other are what is looked for, so they must not count as habit.
     into, out_of = np.zeros((2, len(ledger)), bool)
-    into[hops.payment[ratio > 10]] = out_of[hops.query[ratio > 10]] = True
-    alone = ~back & ~into[hops.query] & ~out_of[hops.payment]
+    into[hops.payment[ratio > _STRONG]] = out_of[hops.query[ratio > _STRONG]] = True
+    alone = ~back & ~into[hops.query] & ~out_of[hops.payment] & ~_side_by_side(ledger, hops, ratio)
 
     sample = _sample(ledger)
     before = ledger.time[sample] - limits.delay - ledger.tick / 2
@@ -82,6 +84,16 @@ def meeting_evidence(ledger: Ledger, habits: Habits, account: Ints) -> Floats:
     """log10 of the likelihood ratio of money that ends at just this account."""
     popularity = (ledger.incoming.start[account + 1] - ledger.incoming.start[account]) / len(ledger)
     return np.asarray(np.maximum(np.log10(0.25 / (habits.converging + popularity)), 0))
+
+
+def _side_by_side(ledger: Ledger, hops: Matches, ratio: Floats) -> Bools:
+    """The strong hops whose two ends are also joined by way of another account."""
+    strong = np.flatnonzero(ratio > _STRONG)
+    arrival, departure = hops.query[strong], hops.payment[strong]
+    ends = ledger.source[arrival].astype(np.int64) << 32 | ledger.target[departure]
+    result = np.zeros(len(ratio), bool)
+    result[strong] = pd.Series(ledger.target[arrival]).groupby(ends).transform("nunique") > 1
+    return result
 
 
 def _sample(ledger: Ledger) -> Ints:

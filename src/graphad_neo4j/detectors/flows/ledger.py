@@ -59,9 +59,19 @@ class Ledger:
         return len(self.rows)
 
     def count_as_large(self, size: float) -> float:
-        below = self.outgoing.sizes_below
-        kinds = range(len(below))
-        return sum(count_in_table(below, kind, SIZE_REACH, size, SIZE_REACH) for kind in kinds)
+        return count_in_table(self._sizes_below, 0, SIZE_REACH, size, SIZE_REACH)
+
+    def size_at(self, quantile: float) -> float:
+        place = np.searchsorted(self._sizes_below[0], quantile * len(self))
+        return float((place / (_BINS / 2) - 1) * SIZE_REACH)
+
+    def share_between(self, begin: float, end: float) -> float:
+        """The share of all payments that were made from `begin` to `end`."""
+        return int(self.time.searchsorted(end, "right") - self.time.searchsorted(begin)) / len(self)
+
+    @cached_property
+    def _sizes_below(self) -> Floats:
+        return np.asarray(self.outgoing.sizes_below.sum(axis=0, keepdims=True))
 
     @cached_property
     def attention(self) -> Floats:
@@ -93,7 +103,7 @@ def ledger_of(graph: Graph, rows: Ints, time: Floats, amount: Floats) -> Ledger:
         tied = np.bincount(moment)[moment] > 1
         some = np.flatnonzero(tied)
         keys = (graph.types.codes[rows], target, source, steps, moment)
-        order[tied[order]] = some[_in_order(*(key[some] for key in keys))]
+        order[tied[order]] = some[in_order(*(key[some] for key in keys))]
     source, target, steps, time = source[order], target[order], steps[order], time[order]
 
     stray = int(_STRAY_TIMES * len(time))
@@ -118,7 +128,7 @@ def _kinds(graph: Graph) -> Ints:
     return np.asarray(np.minimum(place, _MOST_KINDS - 1)[codes], np.int32)
 
 
-def _in_order(*keys: Ints) -> Ints:
+def in_order(*keys: Ints) -> Ints:
     """`np.lexsort` for 32-bit keys. Sorting packed integers is several times faster."""
     places = np.arange(len(keys[0]))
     order = None
@@ -131,13 +141,13 @@ def _in_order(*keys: Ints) -> Ints:
 
 
 def _side(account: Ints, sign: int, time: Floats, steps: Ints, kind: Ints) -> Side:
-    payment = _in_order(account[::sign])
+    payment = in_order(account[::sign])
     if sign < 0:
         payment = len(account) - 1 - payment
     start = np.concatenate([[0], np.cumsum(np.bincount(account, minlength=len(kind)))])
     account = np.repeat(np.arange(len(kind), dtype=np.int32), np.diff(start))
     time, steps = sign * time[payment], sign * steps[payment]
-    by_size = _in_order(steps, account)
+    by_size = in_order(steps, account)
     size = steps / _SIZE_STEPS
 
     def below(values: Floats, reach: float) -> Floats:

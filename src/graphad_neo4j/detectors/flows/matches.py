@@ -79,6 +79,11 @@ def _match(
     places: Ints, chances: Floats,
 ) -> None:  # fmt: skip
     start, _, time, size, by_size, sorted_size, kinds, sizes_below, times_below = side
+    reach = max(_SIMILAR_SIZE, limits.loss)
+    patience = max(_PATIENCE * limits.delay, limits.least_delay)
+    # What it costs not to know the orders of magnitude of the loss and of the delay.
+    loss_spread = 1 + np.log(max(limits.loss / _LEAST_LOSS, 1))
+    delay_spread = 1 + np.log(patience / limits.least_delay)
     for query in range(len(accounts)):
         account, now, arrived = accounts[query], times[query], sizes[query]
         low, high, kind = start[account], start[account + 1], kinds[account]
@@ -95,15 +100,31 @@ def _match(
                 first = first_from(sorted_size, low, high, smallest - 1e-12)
 
         best = second = 1 / LEAST_RATIO
+        own_similar = -1
         for step in range(first, first + count):
             place = by_size[step] if among_sizes else step
             delay = time[place] - now
             if not (smallest <= size[place] <= largest and 0 <= delay < limits.delay):
                 continue
             loss = max(arrived - size[place], (size[place] - arrived) * GAIN_AS_LOSS, _LEAST_LOSS)
-            by_amount = _size_chance(sorted_size, low, high, sizes_below, kind, arrived, loss)
-            by_amount *= 1 + np.log(max(limits.loss / _LEAST_LOSS, 1))
-            by_time = _time_chance(time, low, high, times_below, kind, now, delay, limits)
+            if own_similar < 0:
+                own_similar = count_between(
+                    sorted_size, low, high, arrived - reach, arrived + reach
+                )
+            # Most candidates fail even by the account's average rate, which takes no search.
+            lateness = delay_spread * (1 + (delay / patience) ** 2)
+            by_amount = (own_similar - 1) * loss * (1 + 1 / GAIN_AS_LOSS) / (2 * reach)
+            if (
+                by_amount * loss_spread * min(max(delay, limits.least_delay), 1) * lateness
+                >= second
+            ):
+                continue
+            by_amount = loss_spread * _size_chance(
+                sorted_size, low, high, sizes_below, kind, arrived, loss, reach, own_similar - 1
+            )
+            by_time = lateness * _time_chance(
+                time, low, high, times_below, kind, now, delay, limits
+            )
             chance, rank = by_amount * by_time, 1
             if chance >= second:
                 continue
@@ -119,15 +140,14 @@ def _match(
 
 @kernel
 def _size_chance(
-    sizes: Floats, low: int, high: int, below: Floats, kind: int, arrived: float, loss: float
-) -> float:
+    sizes: Floats, low: int, high: int, below: Floats, kind: int, arrived: float, loss: float,
+    reach: float, own_similar: int,
+) -> float:  # fmt: skip
     """How many payments so close in size the account should make in all, this one left aside."""
     least, most = arrived - loss, arrived + loss / GAIN_AS_LOSS
-    reach = max(_SIMILAR_SIZE, loss)
     similar = count_in_table(below, kind, SIZE_REACH, arrived - reach, arrived + reach)
     close = count_in_table(below, kind, SIZE_REACH, least, most) - 1
     close = max(close, similar * (most - least) / (2 * reach))
-    own_similar = count_between(sizes, low, high, arrived - reach, arrived + reach) - 1
     own_close = count_between(sizes, low, high, least, most) - 1
     own = max(own_close, own_similar * close / similar)
     return float(own + min(high - low, _PEERS_WEIGHT) * close / below[kind, -1])
@@ -142,12 +162,11 @@ def _time_chance(
     window = max(delay, limits.least_delay)
     soon = (count_in_table(below, kind, TIME_REACH, now, now + window) - 1) / below[kind, -1]
     share = max(soon, window)
-    # An account that is busy just then, or in that season, is no surprise.
+    # An account that is busy just then, or in that season, is no surprise. One further payment
+    # does not make it busy, and may be the rest of the same sum.
     for reach in (window, 4 * window, limits.delay):
-        others = count_between(times, low, high, now - reach, now + reach) - 1
+        others = count_between(times, low, high, now - reach, now + reach) - 2
         share = max(share, others / (high - low) * window / (2 * reach))
     doublings = int(np.ceil(np.log2(window / limits.least_delay)))
     share += limits.prompted[min(doublings, len(limits.prompted) - 1)] / (high - low)
-    patience = max(_PATIENCE * limits.delay, limits.least_delay)
-    spread = 1 + np.log(patience / limits.least_delay)
-    return float(min(share, 1) * spread * (1 + (delay / patience) ** 2))
+    return float(min(share, 1))

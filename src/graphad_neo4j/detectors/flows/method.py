@@ -12,14 +12,15 @@ from graphad_neo4j import progress
 from graphad_neo4j.detectors.finder import Finder, Search, node_columns
 from graphad_neo4j.detectors.flows.bursts import bursts
 from graphad_neo4j.detectors.flows.chains import chains, link
+from graphad_neo4j.detectors.flows.fans import fans, one_off
 from graphad_neo4j.detectors.flows.habits import Habits, habits_of, prompted_payments
 from graphad_neo4j.detectors.flows.ledger import Ledger, as_numbers, ledger_of
 from graphad_neo4j.detectors.flows.matches import DELAY_DOUBLINGS, Limits, Matches, matches
 from graphad_neo4j.detectors.flows.peels import with_peels
-from graphad_neo4j.detectors.flows.rarity import SLACK, rarity_of
+from graphad_neo4j.detectors.flows.rarity import SLACK, rarity_of, saturated
 from graphad_neo4j.detectors.flows.routes import parallel_routes
 from graphad_neo4j.detectors.flows.sentences import DETAILS, suspect_of
-from graphad_neo4j.detectors.flows.trail import Shortlist, joined
+from graphad_neo4j.detectors.flows.trail import Shortlist, joined, with_fans
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
@@ -95,18 +96,26 @@ class Flows(Finder):
         advance(1)
 
         sure = -float(np.log10(self.false_alarms))
-        least = -float(np.log10(graph.node_count))
+        least = -float(np.log10(len(ledger)))
         # Side payments and joining may yet lift a candidate, whatever the user wants listed.
         wide = Shortlist(sure - SLACK, least - SLACK, max(self.near_misses, 500))
         links = link(ledger, limits, habits, hops)
-        trails = with_peels(ledger, limits, chains(ledger, habits, links, wide))
+        strange = one_off(ledger, limits)
+        trails = with_peels(ledger, limits, strange, chains(ledger, habits, links, wide))
         trails += parallel_routes(ledger, limits, habits, links, wide)
         advance(1)
         for gathering in (True, False):
             trails += bursts(ledger, limits, habits, wide, gathering=gathering)
         flows = joined(trails)
-        rarity = np.array([rarity_of(ledger, habits, flow[0]) for flow in flows])
+        rarity = np.array([max(rarity_of(ledger, habits, each) for each in flow) for flow in flows])
+        fanned = [
+            fan
+            for gathering in (True, False)
+            for fan in fans(ledger, limits, strange, gathering=gathering)
+        ]
+        flows, rarity = with_fans(flows, rarity, fanned, sure)
         listed = Shortlist(sure, least, self.near_misses).of(rarity)
+        rarity = saturated(rarity, graph.node_count)
         advance(1)
         return [suspect_of(graph, ledger, flows[at], rarity[at]) for at in listed]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.flows.ledger import Ledger
 from graphad_neo4j.detectors.flows.matches import MOST_SCANNED, Limits, matches
 from graphad_neo4j.detectors.flows.trail import Trail
@@ -18,7 +18,7 @@ _PEEL_CHAINS = 0.2
 """The share of chains that peel."""
 _CONVINCING = 1.0
 _LEAST_PEEL = 0.005
-_MOST_CHANCE_OF_FINAL = 0.05
+_MOST_CHANCE_OF_FINAL = 0.2
 
 
 def side_payments(
@@ -37,7 +37,7 @@ def side_payments(
     return side, ratio
 
 
-def with_peels(ledger: Ledger, limits: Limits, chains: list[Trail]) -> list[Trail]:
+def with_peels(ledger: Ledger, limits: Limits, strange: Bools, chains: list[Trail]) -> list[Trail]:
     """The same chains, with the side payments of those that peel."""
     if not chains:
         return []
@@ -56,7 +56,7 @@ def with_peels(ledger: Ledger, limits: Limits, chains: list[Trail]) -> list[Trai
         if peeled.sum() > 1:
             sides = side[hops][peeled]
             shares = ledger.size[sides] - ledger.size[arrival[hops][peeled]]
-            final = _final_peel(ledger, chain.payments, shares)
+            final = _final_peel(ledger, strange, chain.payments, shares)
             result[at] = replace(
                 chain,
                 pattern="peel_chain" if chain.pattern == "pass_through" else chain.pattern,
@@ -66,15 +66,16 @@ def with_peels(ledger: Ledger, limits: Limits, chains: list[Trail]) -> list[Trai
     return result
 
 
-def _final_peel(ledger: Ledger, chain: Ints, shares: Floats) -> Ints:
+def _final_peel(ledger: Ledger, strange: Bools, chain: Ints, shares: Floats) -> Ints:
     """The last account's side payment, if it made one like the others in share and in pace."""
     side, account = ledger.outgoing, ledger.target[chain[-1]]
     own = slice(side.start[account], side.start[account + 1])
     if own.stop - own.start > 16 * MOST_SCANNED:
         return chain[:0]
-    window = 2 * (np.diff(ledger.time[chain]).max() + ledger.tick)
+    window = 3 * (np.diff(ledger.time[chain]).max() + ledger.tick)
     share, delay = side.size[own] - ledger.size[chain[-1]], side.time[own] - ledger.time[chain[-1]]
     alike = (share > shares.min() - 0.8) & (share < min(shares.max() + 0.8, -0.5))
+    alike &= strange[side.payment[own]] & ~np.isin(side.payment[own], chain)
     near = np.flatnonzero(alike & (delay >= 0) & (delay <= window))
     if len(near) == 0 or (alike.sum() - 1) * window > _MOST_CHANCE_OF_FINAL:
         return chain[:0]

@@ -116,5 +116,8 @@ def _completed(ledger: Ledger, limits: Limits, trail: Trail) -> Trail:
 
 def _between(side: Side, account: int, begin: float, end: float) -> Ints:
     own = slice(side.start[account], side.start[account + 1])
-    low, high = np.searchsorted(side.time[own], begin), np.searchsorted(side.time[own], end, "right")
+    low, high = (
+        np.searchsorted(side.time[own], begin),
+        np.searchsorted(side.time[own], end, "right"),
+    )
     return side.payment[own][low : min(high, low + 4 * MOST_SCANNED)]

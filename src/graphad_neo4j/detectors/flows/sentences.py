@@ -23,7 +23,7 @@ def suspect_of(graph: Graph, ledger: Ledger, trails: list[Trail], rarity: float)
     main = next((each for each in trails if each.pattern == "scatter_gather"), trails[0])
     payments = np.array(_distinct(np.concatenate([each.payments for each in (main, *trails)])))
     payments = payments[np.argsort(ledger.time[payments], kind="stable")]
-    lead = ledger.target[main.first[0]] if main.pattern in ("gather", "split") else None
+    lead = ledger.target[main.first[0]] if main.pattern in ("gather", "split", "fan_in") else None
     lead = ledger.source[main.first[0]] if lead is None else lead
     ends = np.column_stack([ledger.source[payments], ledger.target[payments]])
     members = np.array(_distinct(np.append(lead, ends)))
@@ -37,8 +37,12 @@ def suspect_of(graph: Graph, ledger: Ledger, trails: list[Trail], rarity: float)
     times = as_numbers(graph.time[ledger.rows[np.concatenate([main.first, last])]])
     types = [str(graph.types.categories[each]) for each in np.unique(graph.types.codes[rows])]
 
-    reason = _story(graph, ledger, main, last, amount(sent), f"{arrived / sent:.0%}")
-    reason += " " + _duration(times, dates=graph.time.dtype.kind == "M")
+    duration = _duration(times, dates=graph.time.dtype.kind == "M")
+    if main.is_fan:
+        reason = _fan_story(graph, main.pattern, members, graph.weight[rows], duration)
+    else:
+        kept = f"{arrived / sent:.0%}"
+        reason = f"{_story(graph, ledger, main, last, amount(sent), kept)} {duration}"
     if main.pattern == "peel_chain":
         sides = len(main.payments) - 1 - int(np.flatnonzero(main.payments == last[0])[0])
         reason += f", with {_counted(sides, 'payment')} peeled off on the way"
@@ -73,6 +77,16 @@ def _story(graph: Graph, ledger: Ledger, trail: Trail, last: Ints, sent: str, ke
         if (laps := int((between == payers[0]).sum()) + 1) > 1:
             sent += f" and went round {_counted(laps, 'time')}"
     return f"{sent}; {kept} {goal} through {_accounts(between[between != payers[0]])}"
+
+
+def _fan_story(graph: Graph, pattern: str, members: Ints, parts: Floats, duration: str) -> str:
+    least, most = amount(parts.min()), amount(parts.max())
+    each = least if least == most else f"{least} to {most}"
+    sums = f"{amount(parts.sum())} {duration}: {_counted(len(parts), 'payment')} of {each}"
+    centre, many = graph.ids[members[0]], _accounts(members[1:])
+    if pattern == "fan_in":
+        return f"{centre} received {sums} from {many} that do not usually pay it"
+    return f"{centre} sent {sums} to {many} that it does not usually pay"
 
 
 def _duration(times: Floats, *, dates: bool) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 
-_FIRM = 1.5
+_FIRM = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,10 @@ class Trail:
     def rarity(self) -> float:
         return self.evidence + self.attention
 
+    @property
+    def is_fan(self) -> bool:
+        return self.pattern in ("fan_in", "fan_out")
+
 
 class Shortlist(NamedTuple):
     """Which candidates are worth a closer look: all above `sure`, and the best above `least`."""
@@ -45,11 +49,36 @@ class Shortlist(NamedTuple):
         return order[: int((rarity > self.sure).sum()) + self.near_misses]
 
 
+def with_fans(
+    flows: list[list[Trail]], rarity: Floats, fans: list[Trail], sure: float
+) -> tuple[list[list[Trail]], Floats]:
+    """A fan replaces the flows that it overlaps, unless one is rarer or is flagged by itself."""
+    owner = {
+        payment: at
+        for at, flow in enumerate(flows)
+        for each in flow
+        for payment in each.payments.tolist()
+    }
+    flows, rarities = list(flows), rarity.tolist()
+    replaced: set[int] = set()
+    for fan in sorted(fans, key=lambda each: -np.float32(each.rarity)):
+        payments = fan.payments.tolist()
+        met = {owner[each] for each in payments if each in owner} - replaced
+        if any(rarities[at] > min(fan.rarity, sure) for at in met):
+            continue
+        replaced |= met
+        owner.update(dict.fromkeys(payments, len(flows)))
+        flows.append([fan])
+        rarities.append(fan.rarity)
+    kept = [at for at in range(len(flows)) if at not in replaced]
+    return [flows[at] for at in kept], np.array(rarities)[kept]
+
+
 def joined(trails: list[Trail]) -> list[list[Trail]]:
     """Groups of trails that share payments, each with its rarest first. No two groups overlap.
 
     So that chance adds no members, a trail gives way to a rarer one unless it is firm by itself,
-    and a burst gives way if its sum is already accounted for.
+    and also if it gives a second account of where a sum came from or went.
     """
     groups: dict[int, list[Trail]] = {}
     owner: dict[int, int] = {}
@@ -59,8 +88,10 @@ def joined(trails: list[Trail]) -> list[list[Trail]]:
         payments = trail.payments.tolist()
         met = sorted({owner[each] for each in payments if each in owner})
         first, last = set(trail.first.tolist()), set(trail.last.tolist())
-        disputed = {"split": first & spent, "gather": last & funded}.get(trail.pattern)
-        if met and (trail.evidence < _FIRM or disputed):
+        new = set(payments) - owner.keys()
+        spent_twice = first & spent and (trail.pattern == "split" or last <= new)
+        funded_twice = last & funded and (trail.pattern == "gather" or first <= new)
+        if met and (trail.evidence < _FIRM or spent_twice or funded_twice):
             continue
         spent.update(set(payments) - last)
         funded.update(set(payments) - first)
