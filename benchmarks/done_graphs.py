@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import mannwhitneyu
 
 from benchmarks.common import power_law_edges
-from graphad_neo4j import Graph
+from graphad_neo4j import Done, Graph
 
 PAPER_KINDS = ("structural", "attribute", "combined")
 FEATURE_STYLES = ("words", "numbers", "amounts")
@@ -123,3 +124,17 @@ def null_graph(shape, features, count, seed):
     nodes = pd.DataFrame({"id": np.arange(count)} | columns)
     weight = "weight" if features == "weights" else None
     return Graph.from_pandas(edges, nodes, features=list(columns), weight=weight)
+
+
+def auc_by_kind(scores, kinds):
+    """The ROC AUC of each column of scores, for each planted kind against the ordinary nodes."""
+    ordinary = scores.drop(np.concatenate(list(kinds.values())))
+    tests = {kind: mannwhitneyu(scores.loc[nodes], ordinary) for kind, nodes in kinds.items()}
+    areas = [test.statistic / len(kinds[kind]) / len(ordinary) for kind, test in tests.items()]
+    return pd.DataFrame(areas, list(kinds), scores.columns)
+
+
+def alarms(graph):
+    """How many nodes DONE alone would flag."""
+    surprise = Done().fit(graph).result_.nodes.done_surprise
+    return int((surprise > np.log10(graph.node_count) + 1).sum())

@@ -10,7 +10,8 @@ from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.kernels import in_threads
 
 # A term whose mean is below this is all but met, and what is left of it is not magnified.
-_LEAST_MEANS = np.array([[0.1], [0.01], [0.1], [0.01], [0.01]])
+# A few features are rebuilt almost exactly, so their error counts against their variance, 1.
+_LEAST_MEANS = np.array([[0.1], [0.04], [1], [0.1], [0.04]])
 # A place where properties would fit must hold `_NEAREST` of `_PLACES` sampled structure codes.
 _PLACES, _NEAREST = 128, 5
 _BLOCK_ROWS = 2048
@@ -19,7 +20,7 @@ _LEAST_ERROR = 1e-6
 
 
 def attributed_errors(terms: Floats, embedding: Floats, nodes: Ints) -> Floats:
-    """The structural, attribute and combined error of these nodes, each with a mean near 1."""
+    """The structural, attribute and combined error of these nodes."""
     terms = terms[:, nodes].astype(np.float64)
     # Each term counts relative to its mean, so that the size of the codes tips no balance.
     units = np.maximum(terms.mean(axis=1, keepdims=True), _LEAST_MEANS)

@@ -14,7 +14,8 @@ _FEWEST_PEERS, _MOST_BANDS = 40, 6
 # However alike peers are, so small a difference is ordinary. The second is in the features' own
 # deviations, which keeps a rare flag from looking enormous on an otherwise uniform graph.
 _LEAST_SPREAD, _LEAST_FEATURE_SPREAD = 0.1, 0.3
-_LEAST_TAIL_SCALE = 0.5
+# The chance of a score falls no faster than this power of it.
+_STEEPEST_TAIL = 6
 
 
 class Judged(NamedTuple):
@@ -44,13 +45,18 @@ def calibrated(
             usual, high = np.quantile(peers, [0.5, 0.84], axis=1, keepdims=True)
             deviations[:, bands == band] = (peers - usual) / np.maximum(high - usual, least_spread)
         # A smooth maximum: one large deviation decides, and several middling ones add up.
-        score = np.logaddexp.reduce(deviations, axis=0)
-        judged.score[nodes] = np.logaddexp(score, 0)
+        judged.score[nodes] = score = np.logaddexp.reduce(deviations, axis=0, initial=0)
         judged.kind[nodes] = deviations.argmax(axis=0)
-        everyone = Peers(Memory({}, learning=True), nodes, np.zeros(len(nodes)), banded=False)
-        judged.surprise[nodes] = everyone.surprise("", score - np.median(score), _LEAST_TAIL_SCALE)
+        judged.surprise[nodes] = _surprise(nodes, score)
     judged.shares[:] /= judged.shares.sum(axis=1, keepdims=True)
     return judged
+
+
+def _surprise(nodes: Ints, score: Floats) -> Floats:
+    if len(nodes) < 3:
+        return np.zeros(len(nodes))
+    everyone = Peers(Memory({}, learning=True), nodes, np.zeros(len(nodes)), banded=False)
+    return everyone.surprise("", np.log(score / np.median(score)), 1 / _STEEPEST_TAIL)
 
 
 def _groups(labels: Ints, new: Bools) -> list[Ints]:

@@ -37,7 +37,7 @@ class Done(Detector):
     tolerance: float = Field(
         default=0.01,
         ge=0,
-        description="Stop once an epoch adds less than this share to the fall of the loss; 0 never.",
+        description="Stop once an epoch adds less than this share to the loss's fall; 0 never.",
     )
     width: int = Field(
         default=32, ge=2, le=2048, description="Size of each code; the embedding has twice as many."

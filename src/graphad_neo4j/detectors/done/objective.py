@@ -27,7 +27,7 @@ class Discriminator:
         return [*self.hidden.weights, self.last]
 
     def judge(self, codes: Tensor, truth: float, weight: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """Gradients of cross-entropy: at the codes for the wrong answer, at itself for the right."""
+        """Cross-entropy's gradients: at the codes for the wrong answer, at itself for the right."""
         trace = self.hidden.forward(codes)
         belief = torch.sigmoid(trace[-1] @ self.last)
         fooled = ((belief - (1 - truth)) * weight)[:, None] * self.last

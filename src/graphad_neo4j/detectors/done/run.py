@@ -130,8 +130,8 @@ def _known_rows(graph: Graph, learned: Learned, notes: list[str]) -> Ints:
     new = int((rows < 0).sum())
     if new > (1 - _FEWEST_KNOWN) * len(rows):
         raise InputError(
-            f"The model knows only {len(rows) - new:,} of this graph's {counted(len(rows), 'node')} "
-            "by id. DONE describes a node by its links to known ones, and needs half of them: "
+            f"The model knows only {len(rows) - new:,} of this graph's {len(rows):,} nodes by id. "
+            "DONE describes a node by its links to known ones, and needs half of them: "
             "fit it on this graph instead."
         )
     if new:

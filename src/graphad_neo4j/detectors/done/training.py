@@ -102,7 +102,7 @@ def emphasis(errors: Tensor) -> Tensor:
 
 
 def train(objective: Objective, epochs: int, tolerance: float) -> list[float]:
-    """The loss at each epoch, until an epoch changes it by less than `tolerance` of its whole fall."""
+    """Each epoch's loss, until an epoch changes it by less than `tolerance` of its whole fall."""
     trainer, losses = Trainer(objective), []
     with progress.step("Training DONE", epochs) as advance:
         trainer.epoch(None)
