@@ -43,7 +43,7 @@ def save_result(result: Result, folder: Path, tables_as: str | None) -> None:
     tables = {"nodes": result.nodes, **result.tables}
     files = {f"{name}.parquet": table for name, table in tables.items()}
     files["relationships.parquet"] = graph.relationships().rename_axis("id")
-    files["origin.parquet"] = origin.assign(label=graph.labels)
+    files["origin.parquet"] = origin.assign(label=graph.labels, id=graph.ids)
     if tables_as:
         files |= {f"{name}.{tables_as}": table for name, table in tables.items()}
     manifest = {
@@ -85,8 +85,9 @@ def load_result(folder: Path) -> Result:
     tables = {name: _table(folder, name, index) for name, index in manifest["tables"].items()}
     nodes, origin = tables.pop("nodes"), _table(folder, "origin", None)
     edges = _table(folder, "relationships", "id")
-    if len(nodes) != len(origin):
-        raise InputError(f"The tables in {folder} do not fit together. Were rows removed?")
+    # Rows are matched by position, so a sorted table would put scores on the wrong nodes.
+    if not nodes.index.equals(pd.Index(origin.pop("id").to_numpy())):
+        raise InputError(f"Rows of {folder / 'nodes.parquet'} were removed or reordered.")
     graph = Graph(
         ids=nodes.index,
         labels=pd.Categorical(origin.pop("label")),

@@ -36,11 +36,15 @@ def flagged_edges(result: Result) -> pd.DataFrame:
     """The flagged relationships, highest score first, indexed by their row in the graph."""
     if "edges" not in result.tables:
         return pd.DataFrame(columns=[*EDGE_COLUMNS, "score", "reason"], index=np.arange(0))
-    if len(result.edges) != result.graph.relationship_count:
-        raise InputError("The result's edges do not fit its graph. Were rows removed?")
     rows = np.flatnonzero(result.edges["flagged"])
-    edges = result.graph.relationships(rows).reindex(columns=EDGE_COLUMNS).set_axis(rows.tolist())
-    edges[["score", "reason"]] = result.edges[["score", "reason"]].iloc[rows].set_axis(edges.index)
+    edges, graph = result.edges.iloc[rows].set_axis(pd.Index(rows)), result.graph
+    # Rows are matched by position, so a sorted table would put scores on the wrong relationships.
+    if len(result.edges) != graph.relationship_count or any(
+        edges[column].tolist() != values.tolist()
+        for column, values in graph.relationships(rows)[["source", "target"]].items()
+    ):
+        raise InputError("Rows of the result's edges were removed or reordered.")
+    edges = edges.reindex(columns=[*EDGE_COLUMNS, "score", "reason"])
     order = ["score", "source", "target", "time", "weight"]
     return edges.sort_values(order, ascending=[each != "score" for each in order])
 

@@ -1,7 +1,8 @@
 import pytest
 
 from graphad_neo4j.store.database import connect
-from tests.store.helpers import empty
+from tests.store.helpers import empty, snapshot
+from tests.store.writing import town
 
 
 @pytest.fixture
@@ -10,3 +11,10 @@ def db(server):
     with connect(env_file=server.env_file) as database:
         empty(database)
         yield database
+
+
+@pytest.fixture
+def original(db):
+    """Fills the database with the town of `writing.py`, and gives its snapshot."""
+    town(db)
+    return snapshot(db)

@@ -11,6 +11,7 @@ from graphad_neo4j.store.indexes import drop_indexes
 from graphad_neo4j.store.lease import lease
 from graphad_neo4j.store.runs import Ledger, read_runs
 from graphad_neo4j.store.write_edges import remove_edge_scores
+from graphad_neo4j.store.write_plan import Writing
 from graphad_neo4j.wording import counted
 
 _OWN = "{prefix: $prefix}"
@@ -34,6 +35,7 @@ class ClearSummary:
 
 
 def clear_results(connection: Connection, prefix: str, *, verdicts: bool) -> ClearSummary:
+    Writing(prefix=prefix)  # checks its spelling
     with lease(connection, prefix, "clear") as held:
         ledger = Ledger.read(connection, prefix)
         # The records go last, so that a clear that is cut short can be repeated.

@@ -1,7 +1,7 @@
 """What was read, kept with every result: enough to find its nodes and edges again.
 
 The methods that return Cypher give the bodies of subqueries. Each returns the edges as the graph
-had them (`source`, `target`, `type`, `weight`, `time`), with `via` and the real `paths` behind them.
+had them (`source`, `target`, `type`, `weight`, `time`), with `via` and the real `paths`.
 """
 
 from typing import Any, Literal
@@ -76,7 +76,7 @@ class Provenance(BaseModel):
         start, end = (f"edge.{each}" for each in self._ends())
         if self.query is not None:
             found = (
-                "WITH edges, [edge IN edges | edge.source] + [edge IN edges | edge.target] AS ends\n"
+                "WITH *, [edge IN edges | edge.source] + [edge IN edges | edge.target] AS ends\n"
                 f"{self._rows('source IN ends', 'target IN ends')}\n"
                 f"UNWIND [edge IN edges WHERE {start} = source AND {end} = target] AS edge"
             )
@@ -89,7 +89,9 @@ class Provenance(BaseModel):
         if self.dated:
             times = [f"({moment_of('time')}).epochMillis", "edge.time.epochMillis"]
         differs = f"{_DIFFERS.format('weight', 'edge.weight')} OR {_DIFFERS.format(*times)}"
-        return f"{found}\nWITH * WHERE type = edge.type AND NOT ({differs})\n{self._returned('edge')}"
+        return (
+            f"{found}\nWITH * WHERE type = edge.type AND NOT ({differs})\n{self._returned('edge')}"
+        )
 
     def edges_where(self, condition: str, types: list[str]) -> str:
         """The edges whose `via` meets a condition. Only relationships of these `types` can."""

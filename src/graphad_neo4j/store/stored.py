@@ -61,7 +61,8 @@ class StoredResults:
         if "rule_id" not in values:
             return Explanation(*about)
         [row] = self.connection.read(
-            f"RETURN COLLECT {{ UNWIND $rules AS id MATCH (it:{RULE} {{ruleId: id, prefix: $prefix}}) "
+            f"RETURN COLLECT {{ UNWIND $rules AS id "
+            f"MATCH (it:{RULE} {{ruleId: id, prefix: $prefix}}) "
             "RETURN [id, it.name, it.sentence, it.instances] } AS rules, "
             f"COLLECT {{ MATCH (it{any_of(self.provenance.labels)}) "
             f"WHERE it.{stored['subgraph_id']} STARTS WITH $subgraph "

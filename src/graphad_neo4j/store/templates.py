@@ -71,7 +71,6 @@ def filled(template: Template, ledger: Ledger, parameter_prefix: str = "") -> st
     return provenance.preamble + fill(template.text, provenance.labels)
 
 
-
 def statement_of(
     template: Template, ledger: Ledger, given: Mapping[str, Any]
 ) -> tuple[str, dict[str, Any]]:

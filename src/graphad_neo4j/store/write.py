@@ -119,7 +119,11 @@ class _Write:
             or any(run["replacesAll"] or run["status"] == "clearing" for run in unfinished)
         )
         repaired = Ledger(held.prefix, unfinished)
-        own = {*self.result.nodes.columns, *repaired.all("columns"), *repaired.all("replacedColumns")}
+        own = {
+            *self.result.nodes.columns,
+            *repaired.all("columns"),
+            *repaired.all("replacedColumns"),
+        }
         self.replaced = [
             each for each in self.earlier.all("columns") if self.replaces_all or each in own
         ]

@@ -85,8 +85,8 @@ def locate(
     marked = " AND ".join(has_any(end, plan.markers.values()) for end in ("source", "target"))
     statement = (
         f"{provenance.preamble}UNWIND $graphad_edges AS edge "
-        "MATCH (source) WHERE id(source) = edge.source MATCH (target) WHERE id(target) = edge.target "
-        f"WITH * WHERE {marked} "
+        "MATCH (source) WHERE id(source) = edge.source "
+        f"MATCH (target) WHERE id(target) = edge.target WITH * WHERE {marked} "
         "WITH collect(edge {.*, source: source, target: target}) AS edges "
         f"CALL (edges) {{ {provenance.edges_like()} }} WITH edge, via WHERE {identity} "
         f"RETURN DISTINCT edge.row AS row, id(via) AS id, {carrier.group} AS kind, "

@@ -77,7 +77,9 @@ def _records(table: pd.DataFrame) -> Records:
 def synchronise(held: Lease, label: str, records: Records, methods: Methods = None) -> None:
     """Make the prefix's nodes with this label equal `records`. Judged ones stay as they are."""
     key = _ID_PROPERTY[label]
-    found = f"MATCH (it) WHERE id(it) = row.node WITH * SKIP 0 WHERE it:{label} AND it.{key} = row.id"
+    found = (
+        f"MATCH (it) WHERE id(it) = row.node WITH * SKIP 0 WHERE it:{label} AND it.{key} = row.id"
+    )
     statements = {
         "remove": f"{found} {_UNJUDGED} DETACH DELETE it",
         "update": f"{found} {_UNJUDGED} SET it += row.values",
@@ -137,7 +139,7 @@ def remove_judged(held: Lease) -> None:
 
 
 def link_cases(held: Lease, members: dict[str, Ints], markers: Collection[str]) -> None:
-    """`members` are internal ids by case id. A node that lacks a marker is no longer that member."""
+    """`members` are internal ids by case id. A node without a marker is no longer a member."""
     links = _read(held, f"MATCH {_OWN_CASE}-[:{COVERS}]->(to) RETURN id(it) AS node, id(to) AS to")
     linked = {(link["node"], link["to"]) for link in links}
     cases = [row for row in _cases(held) if row["id"] in members]
@@ -168,7 +170,9 @@ def unlink_cases(held: Lease, methods: Methods = None) -> None:
         "Unlinking cases",
         f"MATCH {_OWN_CASE}-{link}->() WHERE id(link) = row.link DELETE link",
         _read(
-            held, f"MATCH {_OWN_CASE}-{link}->() WHERE {_OF_METHODS} RETURN id(link) AS link", methods
+            held,
+            f"MATCH {_OWN_CASE}-{link}->() WHERE {_OF_METHODS} RETURN id(link) AS link",
+            methods,
         ),
     )
 
