@@ -172,3 +172,28 @@ def test_heterogeneous_data_converts_as_the_message_says():
 def test_pyg_faults_are_named(attributes, options, message):
     with pytest.raises(InputError, match=message):
         Graph.from_pyg(Data(edge_index=BOTH_WAYS, **({"num_nodes": 3} | attributes)), **options)
+
+
+def test_pandas_objects_are_matched_by_id():
+    adjacency = pd.DataFrame([[5, 0, 0], [0, 0, 0], [7, 0, 0]], list("cab"), list("abc"))
+    table = pd.DataFrame({"age": [1, 2, 3], "bad": [True, False, False]}, list("abc"))
+    graph = Graph.from_scipy(adjacency, features=table[["age"]], truth=table.bad)
+    assert sorted(graph.relationships().to_numpy().tolist()) == [
+        ["b", "a", "", 7],
+        ["c", "a", "", 5],
+    ]
+    assert (list(graph.features["age"]), list(graph.truth)) == ([1, 2, 3], [1, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("convert", "given", "message"),
+    [
+        (Graph.from_networkx, pd.DataFrame(), "Expected a NetworkX graph, not DataFrame"),
+        (Graph.from_pyg, [], "Expected one Data object"),
+        (Graph.from_scipy, [["a"]], "must hold numbers"),
+        (Graph.from_files, pd.DataFrame(), "from_pandas takes DataFrames"),
+    ],
+)
+def test_the_wrong_kind_of_object_is_named(convert, given, message):
+    with pytest.raises(InputError, match=message):
+        convert(given)

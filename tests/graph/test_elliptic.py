@@ -33,6 +33,15 @@ def test_the_folder_is_all_it_takes(folder):
     ]
 
 
+def test_the_classes_may_have_been_through_a_spreadsheet(folder):
+    classes = folder / "elliptic_txs_classes.csv"
+    classes.write_text("Classes\nTXID; Class\n10; 1\n;\n20;2\n30;unknown\n40;2\n")
+    np.testing.assert_equal(Graph.from_files(folder).truth, [1, 0, np.nan, 0])
+    classes.write_text("txId,class\n")
+    with pytest.raises(InputError, match="no rows under its header"):
+        Graph.from_files(folder)
+
+
 def test_options_still_apply(folder):
     graph = Graph.from_files(folder, features=[], until=2)
     assert (graph.features, graph.relationship_count) == ({}, 1)
@@ -56,6 +65,8 @@ def test_it_is_recognised_by_its_files(folder):
         ("features", "50,1,0.5", "not laid out as published"),
         ("classes", "50,3", "has class '3'"),
         ("classes", "10,2", "10 is in .* more than once"),
+        ("edgelist", "10,2.3E+08", "Line 4 .* 'txId2' should hold a whole number"),
+        ("edgelist", "10,", "Line 4 .* 'txId2' should hold a whole number"),
         ("edgelist", "10,50", "Transaction 50 is in elliptic_txs_edgelist.csv but not in"),
     ],
 )

@@ -60,6 +60,8 @@ class PaymentNetwork:
 
 def payment_network(accounts: int = 2000, seed: int = 0) -> PaymentNetwork:
     """Three months of payments among so many accounts, and their employers and shops."""
+    if not isinstance(accounts, int | np.integer) or not isinstance(seed, int | np.integer):
+        raise InputError(f"accounts and seed must be whole numbers, not {accounts!r} and {seed!r}.")
     if accounts < _FEWEST_ACCOUNTS:
         raise InputError(
             f"A payment network needs at least {_FEWEST_ACCOUNTS} accounts to hold one of each "

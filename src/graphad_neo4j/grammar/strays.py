@@ -7,7 +7,7 @@ would get a rule of its own, so they are left to the instance.
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
-from graphad_neo4j.grammar.flat import classes, places
+from graphad_neo4j.grammar.flat import classes, places, sums
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.names import centre, is_plain
 from graphad_neo4j.grammar.parse import Contraction
@@ -41,8 +41,8 @@ def _weights(level: Level, graph: Graph) -> Floats:
     if graph.weight is None or np.isnan(graph.weight).all():
         return np.ones(len(level.arc))
     rows, arcs = level.arcs_of(graph)
-    weight = np.nan_to_num(graph.weight[rows], nan=np.nanmedian(graph.weight))
-    return np.bincount(arcs, weight, len(level.arc))
+    weight = np.nan_to_num(graph.weight[rows], nan=float(np.nanmedian(graph.weight)))
+    return sums(arcs, weight, len(level.arc))
 
 
 def _few(owner: Ints, stray: Bools, weight: Floats, count: int) -> Bools:

@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 
 def from_networkx(network: nx.Graph[Any], options: dict[str, Any]) -> Graph:
+    if not hasattr(network, "is_directed"):
+        raise InputError(f"Expected a NetworkX graph, not {type(network).__name__}.")
     node_data = [data for _, data in network.nodes(data=True)]
     links = list(network.edges(data=True))
     edge_data = [data for _, _, data in links]
-    usual = {
+    usual: dict[str, Any] = {
         "direction": "natural" if network.is_directed() else "undirected",
         "weight": "weight" if any("weight" in data for data in edge_data) else None,
     }
@@ -69,15 +71,9 @@ def to_networkx(graph: Graph) -> nx.MultiGraph[Any]:
     columns: dict[str, Feature] = {name: table[name] for name in table.columns[2:]}
     network: nx.MultiGraph[Any] = nx.MultiDiGraph() if graph.directed else nx.MultiGraph()
     network.add_nodes_from(zip(graph.ids, node_data, strict=True))
-    network.add_edges_from(
-        zip(
-            table["source"],
-            table["target"],
-            table.index,
-            _records(columns, len(table)),
-            strict=True,
-        )
-    )
+    edge_data = _records(columns, len(table))
+    keyed: Any = zip(table["source"], table["target"], table.index, edge_data, strict=True)
+    network.add_edges_from(keyed)
     return network
 
 

@@ -31,13 +31,18 @@ _MOST_DENSE_CATEGORIES = 256
 
 
 def from_pyg(data: Data, options: dict[str, Any]) -> Graph:
+    if not hasattr(data, "stores"):
+        raise InputError(f"Expected one Data object, like dataset[0], not {type(data).__name__}.")
     if hasattr(data, "edge_types"):
         raise InputError("Pass data.to_homogeneous(), which keeps the node and edge types.")
-    usual = {option: name for option, name in _USUAL.items() if name in data}
+    usual: dict[str, Any] = {option: name for option, name in _USUAL.items() if name in data}
     if "directed" in data:
         usual["direction"] = "natural" if data.directed else "undirected"
     selection = KindSelection(**(usual | options))
-    source, target = _attribute(data, "edge_index").astype(np.int64)
+    ends = _attribute(data, "edge_index")
+    if ends.ndim != 2 or len(ends) != 2:
+        raise InputError(f"edge_index must have the shape (2, edges), not {ends.shape}.")
+    source, target = ends.astype(np.int64)
     count = data.num_nodes
     if len(outside := [end for end in (source, target) if ((end < 0) | (end >= count)).any()]):
         raise InputError(
@@ -110,7 +115,7 @@ def _attribute(data: Data, name: str) -> Any:
         value = value.float()
     if value.layout == torch.strided:
         return value.numpy()
-    value = value.to_sparse_coo().coalesce()
+    value = value.to_sparse(layout=torch.sparse_coo).coalesce()
     return sparse.csr_array((value.values().numpy(), tuple(value.indices().numpy())), value.shape)
 
 

@@ -23,6 +23,13 @@ def from_scipy(
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"An adjacency matrix must be square, but this one has shape {shape}.")
     count = shape[0]
+    if isinstance(adjacency, pd.DataFrame):
+        adjacency = _by_id(adjacency.T, adjacency.index).T
+        ids = adjacency.index if ids is None else ids
+    if not sparse.issparse(adjacency) and (kind := np.asarray(adjacency).dtype).kind not in "biuf":
+        raise InputError(f"An adjacency matrix must hold numbers, not {kind}.")
+    named = None if ids is None else node_ids(ids, count)
+    labels, truth = _by_id(labels, named), _by_id(truth, named)
     matrix = sparse.csr_array(adjacency, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
@@ -30,10 +37,11 @@ def from_scipy(
     if not isinstance(features, Mapping | pd.DataFrame):
         features = {} if features is None else {"features": features}
     nodes = RawNodes(
-        ids=node_ids(ids, count),
+        ids=node_ids(named, count),
         labels=None if labels is None else pd.Categorical(per_row(labels, count, "labels")),
         features={
-            str(name): node_feature(feature, count, str(name)) for name, feature in features.items()
+            str(name): node_feature(_by_id(feature, named), count, str(name))
+            for name, feature in features.items()
         },
         truth=None if truth is None else per_row(truth, count, "truth"),
     )
@@ -43,6 +51,16 @@ def from_scipy(
         ids=np.arange(entries.nnz),
         weight=None if (entries.data == 1).all() else pd.Series(entries.data),
     )
-    selection = Selection(**({"features": list(nodes.features)} | options))
+    options = {"features": list(nodes.features)} | options
+    selection = Selection(**options)
     edges, selection, notes = one_of_each_pair(edges, selection)
     return assemble(nodes, edges, selection, notes)
+
+
+def _by_id(values: Any, ids: pd.Index[Any] | None) -> Any:
+    """A pandas object that is indexed by these ids, in their order. Others go by position."""
+    if ids is None or not isinstance(values, pd.Series | pd.DataFrame):
+        return values
+    index = values.index
+    indexed = not isinstance(index, pd.RangeIndex) and index.is_unique and ids.isin(index).all()
+    return values.loc[ids] if indexed else values

@@ -103,7 +103,8 @@ def _mostly_numbers(present: Text) -> bool:
 def _numbers(values: Text, file: CsvFile, selection: TableSelection) -> pd.Series[Any]:
     if (values.str.fullmatch(r"-?\d+") | values.isna()).all():
         with suppress(pa.ArrowInvalid):  # beyond 64 bits
-            whole = pd.Series(pd.Int64Dtype().__from_arrow__(pa.array(values).cast(pa.int64())))
+            integers = pa.array(values).cast(pa.int64())
+            whole: pd.Series[Any] = integers.to_pandas(types_mapper=lambda _: pd.Int64Dtype())
             return whole if whole.hasnans else whole.astype(np.int64)
     # Semicolons go with decimal commas. Between tabs, only a thousands point gives 1.250.
     point_is_usual = file.separator == "," or (

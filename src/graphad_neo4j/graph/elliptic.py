@@ -10,6 +10,8 @@ import pyarrow.csv
 
 from graphad_neo4j import progress
 from graphad_neo4j.errors import InputError
+from graphad_neo4j.graph.column_names import real_name
+from graphad_neo4j.graph.csv_file import read_csv
 from graphad_neo4j.graph.selection import TableSelection
 
 _FEATURES, _CLASSES, _EDGES = (f"elliptic_txs_{x}.csv" for x in ("features", "classes", "edgelist"))
@@ -25,10 +27,13 @@ def is_elliptic(path: str | PathLike[str]) -> bool:
 def read_elliptic(folder: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFrame, TableSelection]:
     """The edge table, the node table, and the selection that uses all of their columns."""
     folder = Path(folder).expanduser()
+    for path in (folder / name for name in (_FEATURES, _CLASSES, _EDGES)):
+        if not path.is_file():
+            raise InputError(f"The Elliptic data set has three files, but {path} is missing.")
     with progress.step("Reading the Elliptic data set"):
         nodes = _transactions(folder / _FEATURES)
         illicit = _illicit(folder / _CLASSES)
-        edges = _read(folder / _EDGES, {"txId1": pa.int64(), "txId2": pa.int64()})
+        edges = _read(folder / _EDGES, "txId1", "txId2")
     for name, ids in ((_CLASSES, illicit.index), (_EDGES, pd.Index(edges.to_numpy().ravel()))):
         if len(unknown := ids[~ids.isin(nodes["txId"])]):
             raise InputError(
@@ -55,14 +60,21 @@ def read_elliptic(folder: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFra
 def _transactions(path: Path) -> pd.DataFrame:
     features = [f"feature {number}" for number in range(1, _FEATURE_COUNT + 1)]
     types = {"txId": pa.int64(), "time_step": pa.int64()} | dict.fromkeys(features, pa.float64())
-    table = _read(path, types, has_header=False)
+    try:
+        table: pd.DataFrame = pyarrow.csv.read_csv(
+            path,
+            pyarrow.csv.ReadOptions(column_names=list(types)),
+            convert_options=pyarrow.csv.ConvertOptions(column_types=types, null_values=[]),
+        ).to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} is not laid out as published: {str(error)[:200]}") from None
     _refuse_repeats(table, path)
     vectors = list(np.ascontiguousarray(table[features]))
     return table[["txId", "time_step"]].assign(label="Transaction", features=pd.Series(vectors))
 
 
 def _illicit(path: Path) -> "pd.Series[bool]":
-    table = _read(path, {"txId": pa.int64(), "class": pa.string()})
+    table = _read(path, "txId", "class")
     _refuse_repeats(table, path)
     classes = table.set_index("txId")["class"]
     if len(odd := classes[~classes.isin(list(_ILLICIT))]):
@@ -78,17 +90,14 @@ def _refuse_repeats(table: pd.DataFrame, path: Path) -> None:
         raise InputError(f"Transaction {repeated.iloc[0]} is in {path} more than once.")
 
 
-def _read(path: Path, types: dict[str, pa.DataType], *, has_header: bool = True) -> pd.DataFrame:
-    if not path.is_file():
-        raise InputError(f"The Elliptic data set has three files, but {path} is missing.")
-    try:
-        table: pd.DataFrame = pyarrow.csv.read_csv(
-            path,
-            pyarrow.csv.ReadOptions(column_names=None if has_header else list(types)),
-            convert_options=pyarrow.csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=[]
-            ),
-        ).to_pandas()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} is not laid out as published: {str(error)[:200]}") from None
-    return table
+def _read(path: Path, *names: str) -> pd.DataFrame:
+    """Columns of a file with a header: ids as integers, and others as text."""
+    file = read_csv(path, names)
+    if file.cells.empty:
+        raise InputError(f"{path} has no rows under its header. Is that file complete?")
+    table = pd.DataFrame({name: file.cells[real_name(name, file.cells, path)] for name in names})
+    ids = [name for name in names if name.startswith("txId")]
+    for name in ids:
+        if (odd := ~table[name].str.fullmatch(r"\d{1,18}").to_numpy(bool)).any():
+            raise file.refuse(int(odd.argmax()), f"column '{name}' should hold a whole number.")
+    return table.astype(dict.fromkeys(ids, np.int64))

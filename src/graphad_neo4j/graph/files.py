@@ -43,11 +43,13 @@ def from_files(edges: FilePath, nodes: FilePath | None, selection: TableSelectio
 
 def read_tables(edges: FilePath, nodes: FilePath | None, selection: TableSelection) -> Tables:
     """Every column of both files, and the selection with its names as the headers spell them."""
+    if isinstance(edges, pd.DataFrame) or isinstance(nodes, pd.DataFrame):
+        raise InputError("Expected the name of a file. Graph.from_pandas takes DataFrames.")
     if is_elliptic(edges):
         if nodes is not None:
             raise InputError(f"{edges} holds the Elliptic data set, with its own node files.")
-        edge_table, node_table, usual = read_elliptic(edges)
-        return edge_table, node_table, _overruled(usual, selection, "exclude_defaults")
+        flows, transactions, usual = read_elliptic(edges)
+        return flows, transactions, _overruled(usual, selection, "exclude_defaults")
     edge_table, selection = _read(_existing(edges), selection, is_edges=True)
     id_columns = [(edge_table, selection.source, "edge"), (edge_table, selection.target, "edge")]
     node_table = None

@@ -34,7 +34,7 @@ def per_row(values: Any, count: int, name: str, kind: str = "node") -> pd.Series
 def node_ids(ids: Any, count: int) -> pd.Index[Any]:
     if ids is None:
         return pd.Index(np.arange(count))
-    index = pd.Index(per_row(ids, count, "ids"), tupleize_cols=False)
+    index: pd.Index[Any] = pd.Index(per_row(ids, count, "ids"), tupleize_cols=False)
     if (unusable := index.duplicated() | index.isna()).any():
         raise InputError(f"Each node needs an id of its own, but one has {index[unusable][0]!r}.")
     return index
@@ -45,10 +45,12 @@ def node_feature(values: Any, count: int, name: str) -> Feature:
     if getattr(values, "ndim", 1) != 2:
         return per_row(values, count, name)
     _check_length(values.shape[0], count, name, "node")
+    values = values if sparse.issparse(values) else np.asarray(values)
     if values.dtype.kind not in "biuf":
         raise InputError(f"The matrix '{name}' must hold numbers, not {values.dtype}.")
-    matrix = sparse.csr_array(values) if sparse.issparse(values) else np.asarray(values)
-    return matrix.astype(np.result_type(values.dtype, np.float32), copy=False)
+    convert: Any = sparse.csr_array if sparse.issparse(values) else np.asarray
+    matrix: Feature = convert(values, dtype=np.result_type(values.dtype, np.float32))
+    return matrix
 
 
 def one_of_each_pair(

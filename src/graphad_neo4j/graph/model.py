@@ -102,7 +102,8 @@ class Graph:
     ) -> Graph:
         """From a square matrix, sparse or dense, whose entry (i, j) is the weight from i to j.
 
-        The others have one value per row. `features` is a matrix, or a dict or DataFrame of them.
+        The others have one value per row, or are pandas objects indexed by the ids. `features`
+        is a matrix, or a dict or DataFrame of them.
         """
         from graphad_neo4j.graph.convert_scipy import from_scipy
 

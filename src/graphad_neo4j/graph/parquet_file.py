@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -29,7 +30,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
     return pd.DataFrame({name: _series(table[name]) for name in names})
 
 
-def _series(column: pa.ChunkedArray) -> "pd.Series[object]":
+def _series(column: pa.ChunkedArray) -> "pd.Series[Any]":
     if pa.types.is_decimal(column.type) and column.type.scale > 0:
         column = column.cast(pa.string()).cast(pa.float64())  # the direct cast can be a digit off
     elif pa.types.is_decimal(column.type):
@@ -41,7 +42,7 @@ def _series(column: pa.ChunkedArray) -> "pd.Series[object]":
         pa.int32(): pd.Int32Dtype(),
         pa.bool_(): pd.BooleanDtype(),
     }
-    series: pd.Series[object] = column.to_pandas(
+    series: pd.Series[Any] = column.to_pandas(
         types_mapper=nullable.get if column.null_count else None, date_as_object=False
     )
     return series
