@@ -33,7 +33,11 @@ def merged(
     pairs, weight = _sorted_pairs(node_count, source, target, np.asarray(weight, np.float64))
     repeated = np.flatnonzero(pairs[1:] == pairs[:-1]) + 1
     weight = _combined(weight, repeated, merge)
-    return Adjacency(*_rows(node_count, np.delete(pairs, repeated), weight, symmetric))
+    pairs, cursor = np.delete(pairs, repeated), np.zeros(node_count + 2, np.int64)
+    room = len(pairs) * (1 + symmetric)
+    indices, weights = np.empty(room, np.int32), np.empty(room)
+    _fill_rows(pairs, weight, symmetric, cursor, indices, weights)
+    return Adjacency(cursor[:-1], indices[: cursor[-1]], weights[: cursor[-1]])
 
 
 def _sorted_pairs(
@@ -105,20 +109,18 @@ def _combined(weight: Floats, repeated: Ints, merge: Merge) -> Floats:
 
 
 @kernel
-def _rows(
-    node_count: int, pairs: Ints, weight: Floats, symmetric: bool
-) -> tuple[Ints, Ints, Floats]:
+def _fill_rows(
+    pairs: Ints, weight: Floats, symmetric: bool, cursor: Ints, indices: Ints, weights: Floats
+) -> None:
     # Counts go two places up, so that the cursors end as the row starts.
-    cursor = np.zeros(node_count + 2, np.int64)
     for pair in pairs:
         row, column = pair >> 32, pair & 0xFFFFFFFF
         if row != column:
             cursor[row + 2] += 1
             if symmetric:
                 cursor[column + 2] += 1
-    for node in range(node_count):
+    for node in range(len(cursor) - 2):
         cursor[node + 2] += cursor[node + 1]
-    indices, weights = np.empty(cursor[-1], np.int32), np.empty(cursor[-1], np.float64)
     for at in range(len(pairs)):
         row, column = pairs[at] >> 32, pairs[at] & 0xFFFFFFFF
         if row != column:
@@ -127,4 +129,3 @@ def _rows(
             if symmetric:
                 indices[cursor[column + 1]], weights[cursor[column + 1]] = row, weight[at]
                 cursor[column + 1] += 1
-    return cursor[:-1], indices, weights

@@ -2,28 +2,34 @@
 
 import numpy as np
 
+from graphad_neo4j import progress
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.graph.adjacency import Adjacency, merged
 from graphad_neo4j.kernels import in_threads, kernel, thread_count
 
 _LINKS_PER_TASK = 500_000
+_MOST_INSIDE_A_SIDE = 0.15
+"""Of the edges that close a cycle. The others prove nothing, since every tree has two sides."""
 
 
-def two_sides(adjacency: Adjacency, guesses: list[Bools]) -> tuple[Bools, float]:
-    """The best split found from the guesses and from a search, and the share of edges it misses.
+def two_sides(adjacency: Adjacency, guesses: list[Bools]) -> tuple[Bools, bool]:
+    """The best split found from the guesses and from a search, and whether it is a good one.
 
     The side whose nodes have more neighbours is True.
     """
     indptr, indices, _ = adjacency
     degrees = adjacency.degrees
-    splits = [*guesses, _alternate(indptr, indices, np.argsort(-degrees, kind="stable"))]
-    missed = [_improve(indptr, indices, split) for split in splits]
+    roots, (searched, seen) = np.argsort(-degrees, kind="stable"), np.zeros((2, len(degrees)), bool)
+    components = _alternate(indptr, indices, roots, searched, seen, np.empty_like(roots))
+    splits = [*guesses, searched]
+    missed = [_improve(indptr, indices, split) / 2 for split in splits]
     side = splits[int(np.argmin(missed))]
     if degrees[side].sum() * degrees[~side].astype(bool).sum() < (
         degrees[~side].sum() * degrees[side].astype(bool).sum()
     ):
         side = ~side
-    return side, min(missed) / max(len(indices), 1)
+    closing = len(indices) // 2 - len(degrees) + components
+    return side, min(missed) <= _MOST_INSIDE_A_SIDE * closing
 
 
 def four_cycles(adjacency: Adjacency) -> Floats:
@@ -37,9 +43,16 @@ def four_cycles(adjacency: Adjacency) -> Floats:
     )
     tasks = thread_count() * (len(indices) // _LINKS_PER_TASK + 1)
     total = np.zeros(len(rank))
-    for first in range(0, tasks, thread_count()):
-        shares = range(first, first + thread_count())
-        total += sum(in_threads(lambda share: _cycles(indptr, indices, share, tasks), shares))
+
+    def count(share: int) -> Ints:
+        cycles, scratch = np.zeros(len(rank), np.int64), np.zeros((2, len(rank) + 1), np.int32)
+        _cycles(indptr, indices, share, tasks, cycles, *scratch)
+        advance(1)
+        return cycles
+
+    with progress.step("Counting 4-cycles", tasks) as advance:
+        for first in range(0, tasks, thread_count()):
+            total += sum(in_threads(count, range(first, first + thread_count())))
     return total[rank]
 
 
@@ -53,15 +66,15 @@ def chance_cycles(adjacency: Adjacency, side: Bools) -> Floats:
 
 
 @kernel
-def _alternate(indptr: Ints, indices: Ints, roots: Ints) -> Bools:
-    """Breadth-first search that puts each node opposite the one it was reached from."""
-    side, seen = np.zeros(len(roots), np.bool_), np.zeros(len(roots), np.bool_)
-    queue = np.empty(len(roots), np.int64)
-    head = tail = 0
+def _alternate(
+    indptr: Ints, indices: Ints, roots: Ints, side: Bools, seen: Bools, queue: Ints
+) -> int:
+    """Put each node opposite the one that it is reached from. Returns the number of components."""
+    head = tail = components = 0
     for root in roots:
         if not seen[root]:
             seen[root], side[root], queue[tail] = True, True, root
-            tail += 1
+            tail, components = tail + 1, components + 1
         while head < tail:
             node = queue[head]
             head += 1
@@ -70,7 +83,7 @@ def _alternate(indptr: Ints, indices: Ints, roots: Ints) -> Bools:
                 if not seen[other]:
                     seen[other], side[other], queue[tail] = True, not side[node], other
                     tail += 1
-    return side
+    return components
 
 
 @kernel
@@ -92,12 +105,11 @@ def _improve(indptr: Ints, indices: Ints, side: Bools) -> int:
 
 
 @kernel
-def _cycles(indptr: Ints, indices: Ints, share: int, shares: int) -> Ints:
+def _cycles(
+    indptr: Ints, indices: Ints, share: int, shares: int, cycles: Ints, paths: Ints, reached: Ints
+) -> None:
     """Count each cycle from its highest node. Nodes are numbered by ascending degree."""
-    node_count = len(indptr) - 1
-    cycles, paths = np.zeros(node_count, np.int64), np.zeros(node_count, np.int32)
-    reached = np.empty(node_count + 1, np.int32)
-    for top in range(share, node_count, shares):
+    for top in range(share, len(cycles), shares):
         count = 0
         for crediting in (False, True):
             for at in range(indptr[top], indptr[top + 1]):
@@ -121,4 +133,3 @@ def _cycles(indptr: Ints, indices: Ints, share: int, shares: int) -> Ints:
             cycles[top] += closed
             cycles[far] += closed
             paths[far] = 0
-    return cycles

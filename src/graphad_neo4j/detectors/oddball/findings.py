@@ -54,6 +54,7 @@ class _Scene:
             "density": self._density,
             "cycles": self._cycles,
             "size": self._size,
+            "spokes": self._lonely_spokes,
             "weight": self._weight,
             "eigenvalue": self._dominance,
             "flow": self._flow,
@@ -63,10 +64,10 @@ class _Scene:
     def _density(self) -> tuple[str, Ints]:
         if self.row["oddball_pattern"] == "clique":
             group, ring = self._group()
-            usual = "at most 1" if self.expected < 1.5 else f"about {self.expected:,.0f}"
+            usual = _about(self.expected)
             return (
-                f"{group}; such neighbours are usually linked to {usual} of each other, and these "
-                f"to {self.observed:,.0f}."
+                f"{group}; its neighbours there are each linked to about {self.observed:,.0f} "
+                f"of the others, where {usual} usual."
             ), ring
         among = f"only {counted(self.observed, 'link')}" if self.observed else "no links"
         usual = _about(self.expected)
@@ -90,7 +91,8 @@ class _Scene:
         shared, partners = self._block()
         return (
             f"Shares {self.type}links to the same {self._named(shared)} with "
-            f"{self._named(partners, 'other ')}: {counted(self.observed, '4-cycle')}; {usual} usual."
+            f"{self._named(partners, 'other ')}: {counted(self.observed, '4-cycle')}; "
+            f"{usual} usual."
         ), np.concatenate([shared, partners[~np.isin(partners, shared)]])
 
     def _size(self) -> tuple[str, Ints]:
@@ -101,6 +103,17 @@ class _Scene:
         count = len(self._inner_links(self.neighbors)[0]) // 2
         among = counted(count, "link") if count else "no links"
         return f"{self._has_links()}, with {among} among them; {typical}.", self._spokes()
+
+    def _lonely_spokes(self) -> tuple[str, Ints]:
+        alone = int((self._degrees(self.neighbors) == 1).sum())
+        seen = f"which typically have {counted(round(self.observed), 'neighbour')} each"
+        if 2 * alone > len(self.neighbors):
+            which = "which" if alone == len(self.neighbors) else f"of which {alone:,}"
+            seen = f"{which} have no other {self.type}link"
+        return (
+            f"{self._has_links()}, {seen}; such nodes usually have about "
+            f"{counted(round(self.expected), 'neighbour')}."
+        ), self._spokes()
 
     def _weight(self) -> tuple[str, Ints]:
         heavy = self.weights >= self.expected / len(self.neighbors)
@@ -129,7 +142,7 @@ class _Scene:
         if not self.graph.weighted or (self.observed == len(sent[0]) != sent[1].sum()):
             return (
                 f"Has {self.type}links from {counted(len(received[0]), 'node')} and to "
-                f"{len(sent[0]):,}; to about {amount(self.expected)} is usual for so many."
+                f"{len(sent[0]):,}; with so many in, {_about(self.expected)} usual out."
             ), witnesses
         return (
             f"Its {self.type}links bring in a total {self.measure} of {amount(received[1].sum())} "

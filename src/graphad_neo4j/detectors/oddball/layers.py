@@ -3,40 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.oddball import bipartite
 from graphad_neo4j.detectors.oddball.egonets import measure
+from graphad_neo4j.detectors.oddball.links import (
+    Flows,
+    Links,
+    flows,
+    own_links,
+    row_sums,
+    weights_between,
+)
 from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.kernels import kernel
-
-_MOST_INSIDE_A_SIDE = 0.1
-_LIGHTEST = 0.05
-"""Added to weights, in typical weights, before taking logarithms: zero is only fairly light."""
-
-
-class Links(NamedTuple):
-    """Each node's own links, in typical weights."""
-
-    total: Floats
-    level: Floats
-    """The mean logarithm, leaving out the heaviest link."""
-    heaviest: Floats
-    rival: Floats
-    """The next heaviest link at either end of the heaviest, and at least a typical one."""
-    partner: Floats
-    """The other end of the heaviest."""
-
-
-class Flows(NamedTuple):
-    in_neighbors: Floats
-    out_neighbors: Floats
-    in_weight: Floats
-    out_weight: Floats
 
 
 class Layer:
@@ -59,15 +41,18 @@ class Layer:
 
     @cached_property
     def links(self) -> Links:
-        indptr, indices, weights = self.adjacency
-        logs = np.multiply(weights, 1 / self.unit, out=np.empty(len(weights), np.float32))
-        logs += np.float32(_LIGHTEST)
-        return Links(*_own_links(indptr, indices, weights, np.log(logs, out=logs), self.unit))
+        return own_links(self.adjacency, self.unit)
 
     @cached_property
     def flows(self) -> Flows:
-        outgoing, count = self.graph.outgoing, self.graph.node_count
-        return Flows(*_flows(*outgoing, count))
+        return flows(self.graph.outgoing)
+
+    @cached_property
+    def neighbor_levels(self) -> Floats:
+        """The mean logarithm of the neighbours' degrees, and the mean of its square."""
+        degrees = np.maximum(self.adjacency.degrees, 1)
+        logs = np.log(degrees, dtype=np.float32).take(self.adjacency.indices)
+        return np.array([row_sums(self.adjacency, each) / degrees for each in (logs, logs * logs)])
 
     @cached_property
     def cycles(self) -> Floats:
@@ -79,11 +64,12 @@ class Layer:
 
     def heaviest_links(self, nodes: Ints) -> Ints:
         """Start and end of each node's heaviest link, the way that most of its weight goes."""
-        other = self.links.partner[nodes].astype(np.int64)
+        other = self.links.partner[nodes]
         forward = nodes < other
         if self.graph.directed:
             outgoing = self.graph.outgoing
-            there, back = _weights(*outgoing, nodes, other), _weights(*outgoing, other, nodes)
+            there = weights_between(outgoing, nodes, other)
+            back = weights_between(outgoing, other, nodes)
             forward = np.where(there == back, forward, there > back)
         return np.where(forward, [nodes, other], [other, nodes])
 
@@ -112,7 +98,7 @@ class Layer:
         return float(sample[len(sample) // 2])
 
     @cached_property
-    def _sides(self) -> tuple[Bools, float]:
+    def _sides(self) -> tuple[Bools, bool]:
         codes = self.graph.labels.codes
         guesses = [codes == np.bincount(codes, self.adjacency.degrees).argmax()]
         if self.graph.directed:
@@ -125,7 +111,7 @@ class Layer:
         likely = np.minimum(egonets.chance_tightness * egonets.neighbors / 2, 1).sum()
         if np.count_nonzero(egonets.tightness) > max(likely / 4, 1000):
             return False
-        return len(self.adjacency.indices) > 0 and self._sides[1] <= _MOST_INSIDE_A_SIDE
+        return len(self.adjacency.indices) > 0 and self._sides[1]
 
     def _sides_differ(self, group: Ints) -> bool:
         """Whether one label holds both sides, as when users and films are not told apart."""
@@ -160,51 +146,3 @@ def type_layers(graph: Graph, memory: Memory) -> Iterator[Layer]:
             origin=None,
         )
         yield Layer(name, part, nodes, memory)
-
-
-@kernel
-def _own_links(indptr: Ints, indices: Ints, weights: Floats, logs: Floats, unit: float) -> Floats:
-    node_count = len(indptr) - 1
-    table, runner_up = np.zeros((5, node_count)), np.zeros(node_count)
-    partner = table[4]
-    for node in range(node_count):
-        total, level, heaviest, second = 0.0, 0.0, 0.0, 0.0
-        top = indptr[node]
-        for at in range(indptr[node], indptr[node + 1]):
-            total, level = total + weights[at], level + logs[at]
-            second = max(second, min(heaviest, weights[at]))
-            if weights[at] > heaviest:
-                top = at
-            heaviest = max(heaviest, weights[at])
-        degree = indptr[node + 1] - indptr[node]
-        if degree > 0:
-            table[0, node], table[2, node] = total / unit, heaviest / unit
-            table[1, node] = (level - logs[top]) / max(degree - 1, 1)
-            partner[node], runner_up[node] = indices[top], second / unit
-    for node in range(node_count):
-        other = int(partner[node])
-        beyond = runner_up[other] if partner[other] == node else table[2, other]
-        table[3, node] = max(runner_up[node], beyond, 1.0)
-    return table
-
-
-@kernel
-def _flows(indptr: Ints, indices: Ints, weights: Floats, node_count: int) -> Floats:
-    table = np.zeros((4, node_count))
-    for node in range(node_count):
-        table[1, node] = indptr[node + 1] - indptr[node]
-        for at in range(indptr[node], indptr[node + 1]):
-            table[0, indices[at]] += 1
-            table[2, indices[at]] += weights[at]
-            table[3, node] += weights[at]
-    return table
-
-
-@kernel
-def _weights(indptr: Ints, indices: Ints, weights: Floats, sources: Ints, targets: Ints) -> Floats:
-    found = np.zeros(len(sources))
-    for link in range(len(sources)):
-        for at in range(indptr[sources[link]], indptr[sources[link] + 1]):
-            if indices[at] == targets[link]:
-                found[link] = weights[at]
-    return found

@@ -7,7 +7,8 @@ import pandas as pd
 
 from graphad_neo4j.arrays import Floats
 from graphad_neo4j.detectors.oddball.egonets import Egonets
-from graphad_neo4j.detectors.oddball.layers import Flows, Layer
+from graphad_neo4j.detectors.oddball.layers import Layer
+from graphad_neo4j.detectors.oddball.links import Flows
 from graphad_neo4j.errors import InputError, suggestion
 
 
@@ -18,6 +19,7 @@ def quantities(law: str, layer: Layer, egonets: Egonets) -> tuple[Floats, Floats
         "ego_edges": lambda: egonets.edges,
         "ego_weight": lambda: egonets.weight,
         "ego_eigenvalue": lambda: egonets.eigenvalue,
+        "ego_rank_slope": lambda: egonets.rank_slope,
         "ego_cycles": lambda: layer.cycles,
         **{name: lambda n=name: getattr(layer.flows, n) for name in Flows._fields},  # type: ignore[misc]
     }
@@ -29,7 +31,8 @@ def quantities(law: str, layer: Layer, egonets: Egonets) -> tuple[Floats, Floats
         if name not in features:
             raise InputError(
                 f"Law '{law}' names '{name}', which is neither an egonet measure nor a node "
-                f"property read with --feature (features=). {suggestion(name, [*measured, *features])}"
+                "property read with --feature (features=). "
+                + suggestion(name, [*measured, *features])
             )
         feature = features[name]
         if isinstance(feature, pd.Series):

@@ -54,7 +54,9 @@ class _Run:
     def _score_layer(self, layer: Layer) -> None:
         for label, side, nodes in layer.kinds():
             kind = _Kind(self.tally, layer, label, side, nodes)
-            if not kind.holds("all", {"there are too few such nodes": len(nodes) < FEWEST_PEERS}):
+            if not kind.holds(
+                "all", {"there are too few nodes to compare": len(nodes) < FEWEST_PEERS}
+            ):
                 continue
             kind.structure()
             kind.weights()
@@ -112,7 +114,7 @@ class _Kind:
         neighbors, edges = layer.egonets.neighbors[nodes], layer.egonets.edges[nodes]
         self.peers = Peers(self.memory, nodes, np.log(neighbors))
         # Scored even where there is nothing to fit, so that a ring in a later graph is found.
-        self._add(signs.density(layer, self.peers))
+        self._add([*signs.density(layer, self.peers), *signs.spokes(layer, self.peers)])
         if self.holds("density", {"there are no triangles": np.array_equal(neighbors, edges)}):
             self._describe("density", neighbors, edges)
         if layer.two_sided:
@@ -146,7 +148,7 @@ class _Kind:
         measure = "weight" if self.layer.weighted else "neighbors"
         received, sent = (getattr(flows, f"{way}_{measure}")[nodes] for way in ("in", "out"))
         obstacles = {
-            "links run one way only": np.mean((received > 0) & (sent > 0)) < 0.1,
+            "few nodes have links both in and out": np.mean((received > 0) & (sent > 0)) < 0.1,
             "every link is stored both ways": np.allclose(received, sent, rtol=1e-9, atol=0),
         }
         if self.holds("flow", obstacles):

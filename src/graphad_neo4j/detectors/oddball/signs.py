@@ -12,6 +12,7 @@ from graphad_neo4j.detectors.oddball.peers import Peers
 
 _LEAST_LOG_SCALE = 0.1
 """However regular a graph is, it takes a factor of about 1.25 to be ten times rarer."""
+_FEWEST_SPOKES = 5
 
 
 class Sign(NamedTuple):
@@ -45,7 +46,7 @@ def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
     usual = everyone.usual("neighbors", logs)
     large = everyone.surprise("neighbors", logs - usual, 0.7 * _LEAST_LOG_SCALE)
     usual = np.rint(np.exp(usual) - 2)
-    sparse = among <= 0.1 * neighbors * (neighbors - 1)
+    sparse = _sparse(layer, nodes)
     clique = (tight >= 1) & (tightness > neighbors / 4)
     for pattern, chosen in (
         ("star", sparse & ~clique),
@@ -53,6 +54,23 @@ def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
         ("extreme", ~sparse & ~clique),
     ):
         yield Sign("size", pattern, nodes, large * chosen, neighbors, usual, 0.1)
+
+
+def spokes(layer: Layer, peers: Peers) -> Iterator[Sign]:
+    """Neighbours with few other links, which tell a star from a hub that grew with the graph."""
+    nodes = peers.nodes
+    neighbors = layer.egonets.neighbors[nodes]
+    level, square = layer.neighbor_levels[:, nodes]
+    usual = peers.usual("spokes", level)
+    (variance,) = peers.memory.recall(
+        "spokes' variance",
+        lambda: np.average(square - 2 * level * usual + usual**2, None, neighbors),
+    )
+    # However many neighbours there are, the usual level is trusted only like a mean of 100.
+    error = np.sqrt(max(variance, 0.1) * (1 / neighbors + 0.01))
+    starlike = (neighbors >= _FEWEST_SPOKES) & _sparse(layer, nodes)
+    surprise = peers.surprise("spokes", starlike * (usual - level) / error, 0.5)
+    yield Sign("spokes", "star", nodes, surprise, np.exp(level), np.exp(usual), 0.05)
 
 
 def cycles(layer: Layer, peers: Peers) -> Iterator[Sign]:
@@ -112,6 +130,12 @@ def relation(
     for pattern, name, excess in zip(patterns, ("low", "high"), (-1, 1), strict=True):
         surprise = peers.surprise(name, excess * (logs - usual), least_scale)
         yield Sign(law, pattern, peers.nodes, surprise, y, expected, 0.01)
+
+
+def _sparse(layer: Layer, nodes: Ints) -> Bools:
+    """Whether at most a fifth of the pairs of neighbours are linked."""
+    neighbors = layer.egonets.neighbors[nodes]
+    return layer.egonets.edges[nodes] - neighbors <= 0.1 * neighbors * (neighbors - 1)
 
 
 def _small(values: Floats) -> float:

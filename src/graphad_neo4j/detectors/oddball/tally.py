@@ -8,20 +8,21 @@ import pandas as pd
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.oddball.egonets import Egonets
 from graphad_neo4j.detectors.oddball.layers import Layer
+from graphad_neo4j.detectors.oddball.notes import notes
 from graphad_neo4j.detectors.oddball.signs import Sign
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Result
-from graphad_neo4j.wording import counted, listed
 
 _ODD = 1.0
 """From this surprise on, a node's pattern is named."""
 _WHOLE_GRAPH_PREFERENCE = 0.5
 """What shows in one type's layer shows in the whole graph too, and the type says more."""
+_MOST_FLOW_CLAIM = 2.0
+"""Each of the four patterns unbalances a node, so the flow law gives way to any that shows."""
 _LAW_COLUMNS = {
     "law": "str", "layer": "str", "label": "str", "side": "str", "nodes": "int64",
     "exponent": "float64", "coefficient": "float64", "r_squared": "float64", "left_out": "str",
 }  # fmt: skip
-_MOST_PLACES_LISTED = 3
 
 
 class Tally:
@@ -42,7 +43,6 @@ class Tally:
         self._observed, self._expected = np.full((2, count), np.nan)
         self._cause, self._ends = np.full(count, -1), np.full((2, count), -1)
         self._causes: list[tuple[str, str, str | None]] = []
-        self._notes: list[str] = []
         self._sure = np.log10(count) + 1
 
     def raise_to(self, column: str, nodes: Ints, values: Floats) -> None:
@@ -61,6 +61,8 @@ class Tally:
             surprise = sign.surprise[odd].astype(np.float64)
             claim = surprise - (1 - preference) * np.maximum(surprise - self._sure, 0)
             claim *= 0.6 if sign.pattern == "extreme" else 1
+            if sign.law == "flow":
+                claim = _MOST_FLOW_CLAIM * np.tanh(claim / _MOST_FLOW_CLAIM)
             better = claim >= self._claim[nodes[odd]]
             odd, at = odd[better], nodes[odd[better]]
             self._claim[at], self._cause[at] = claim[better], len(self._causes)
@@ -105,31 +107,4 @@ class Tally:
         }
         nodes = pd.DataFrame(columns, index=self.graph.ids, copy=False)
         laws = pd.DataFrame(self.laws, columns=list(_LAW_COLUMNS)).astype(_LAW_COLUMNS)
-        return Result(self.graph, nodes, {"laws": laws}, self._what_was_left_out())
-
-    def _what_was_left_out(self) -> list[str]:
-        """One sentence per reason, however many labels and types it applies to."""
-        by_reason: dict[str, list[dict[str, Any]]] = {}
-        for row in self.laws:
-            if "left_out" in row:
-                by_reason.setdefault(row["left_out"], []).append(row)
-        notes = []
-        for reason, rows in by_reason.items():
-            laws = list(dict.fromkeys(row["law"] for row in rows))
-            what = f"the {listed(laws)} law{'s' * (len(laws) > 1)}".replace(
-                "the all law", "all laws"
-            )
-            places = [place for place in dict.fromkeys(map(_place, rows)) if place]
-            if len(places) > _MOST_PLACES_LISTED:
-                rest = counted(len(places) - _MOST_PLACES_LISTED, "other group")
-                places[_MOST_PLACES_LISTED:] = [rest]
-            where = f" for {listed(places)}" if places else ""
-            notes.append(f"OddBall left out {what}{where}: {reason}.")
-        if any(row["law"] == "cycles" for row in self.laws):
-            notes.append("Where the graph has two sides, OddBall measured density by 4-cycles.")
-        return notes or ([] if self.laws else ["OddBall found no links, so every score is 0."])
-
-
-def _place(row: dict[str, Any]) -> str:
-    parts = (row["label"], row["side"] and f"the {row['side']} side", row["layer"])
-    return " in ".join(part for part in parts if part)
+        return Result(self.graph, nodes, {"laws": laws}, notes(self.laws))
