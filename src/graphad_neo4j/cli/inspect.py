@@ -62,9 +62,12 @@ def _describe(found: Inspection) -> None:
 
 def _spelled(properties: list[Property]) -> str:
     return ", ".join(
-        f"{it.name} ({it.kind}{f', on {it.filled:.0%}' if it.filled < 1 else ''})"
-        for it in properties
+        f"{it.name} ({it.kind}{_share(it.filled) if it.filled < 1 else ''})" for it in properties
     )
+
+
+def _share(filled: float) -> str:
+    return f", on {min(max(filled, 0.01), 0.99):.0%}"
 
 
 def _command_line(options: dict[str, Any]) -> str:
