@@ -16,3 +16,13 @@ def public_data():
     if "GRAPHAD_DATA" not in os.environ:
         pytest.skip("GRAPHAD_DATA is not set")
     return Path(os.environ["GRAPHAD_DATA"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_real_databases(tmp_path_factory):
+    """Neither the developer's variables nor their local server can be reached by default."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("GRAPHAD_HOME", str(tmp_path_factory.mktemp("default") / "home"))
+        yield

@@ -33,7 +33,7 @@ class Case:
 
 def case_table(graph: Graph, cases: Sequence[Case]) -> pd.DataFrame:
     """A row for each case, in their order."""
-    rows = {}
+    rows: dict[str, tuple[object, ...]] = {}
     for case, evidence in zip(cases, _evidence(graph, cases), strict=True):
         suspect = case.suspect
         lead = graph.ids[suspect.members[0]]
@@ -47,7 +47,7 @@ def case_table(graph: Graph, cases: Sequence[Case]) -> pd.DataFrame:
             *(len(suspect.relationships), evidence),
         )
         rows.setdefault(case_id, row)
-    index = pd.Index(list(rows), dtype=str, name="case_id")
+    index = pd.Index(list(rows), dtype="str", name="case_id")
     table = pd.DataFrame(list(rows.values()), index, _COLUMNS)
     return table.astype({"score": float, "relationships": int})
 

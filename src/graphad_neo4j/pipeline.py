@@ -89,7 +89,7 @@ class Analysis(Method):
                 for case, (subgraph_id, rule_id) in zip(cases, covers.items(), strict=True)
             ]
 
-        results = [result for _, result in runs.values()]
+        results = [runs[each.name][1] for each in self.methods if each.name in runs]
         tables = {name: table for each in results for name, table in each.tables.items()}
         result = Result(
             graph,
@@ -140,7 +140,7 @@ def configured(names: Sequence[str], options: dict[str, Any]) -> Method:
 def _analysis(names: Sequence[str], options: dict[str, Any]) -> Analysis:
     own = {name: value for name, value in options.items() if name in Analysis.model_fields}
     others = {name: value for name, value in options.items() if name not in own}
-    return Analysis(methods=_by_method(names, others), **own)
+    return Analysis(**own | {"methods": _by_method(names, others)})
 
 
 def _by_method(names: Sequence[str], options: dict[str, Any]) -> dict[str, dict[str, Any]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from graphad_neo4j import progress
+from graphad_neo4j.cli.compilation import noting_compilation
 from graphad_neo4j.cli.findings import print_findings
 from graphad_neo4j.cli.local import home_option, version_option
 from graphad_neo4j.cli.terminal import say
@@ -37,12 +38,13 @@ def command(home: Path | None, version: str | None, accounts: int, seed: int) ->
     with connect(env_file=server.env_file) as db:
         _load(db, network, server)
         graph = db.read(weight="amount", time="time", features=["age", "balance", "city"])
-        analysis = Analysis().fit(graph)
+        with noting_compilation():
+            analysis = Analysis().fit(graph)
         result = analysis.result_
         db.write(result)
         print_findings(analysis, result, _FINDINGS_SHOWN)
         say(_against_the_truth(result, network))
-        lead = result.cases["lead"].iloc[0] if len(result.cases) else result.top(1)["id"][0]
+        lead = _worth_explaining(result)
         explanation = db.explain(lead)
     say()
     say(f"Why {lead}?", bold=True)
@@ -74,6 +76,13 @@ def _against_the_truth(result: Result, network: PaymentNetwork) -> str:
         f"{matches.any(axis=1).sum()} became a case; of {counted(cases, 'case')}, "
         f"{matches.any(axis=0).sum()} match one."
     )
+
+
+def _worth_explaining(result: Result) -> str:
+    """The first case whose rule covers another case too, so that there is one to compare."""
+    cases = result.cases
+    recurring = cases["lead"][cases["rule_id"].duplicated(keep=False)]
+    return str([*recurring, *cases["lead"], *result.top(1)["id"]][0])
 
 
 def _say_what_next(server: LocalServer, lead: str, subgraph_id: str) -> None:

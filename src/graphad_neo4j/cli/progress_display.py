@@ -22,6 +22,7 @@ class _Display:
     def __init__(self) -> None:
         self._lock = Lock()
         self._open_steps = 0
+        self._last_line = ""
 
     @contextmanager
     def __call__(self, description: str, total: float | None) -> Iterator[Advance]:
@@ -37,7 +38,8 @@ class _Display:
 
     @contextmanager
     def _line(self, description: str, total: float | None) -> Iterator[Advance]:
-        if self._open_steps == 1:
+        if self._open_steps == 1 and description != self._last_line:
+            self._last_line = description
             click.echo(f"{description} ...", err=True)
         yield lambda amount: None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from graphad_neo4j.cli.compilation import noting_compilation
 from graphad_neo4j.cli.findings import print_findings
 from graphad_neo4j.cli.flags import SectionedCommand, given
 from graphad_neo4j.cli.job import Job, job_flags
@@ -69,7 +70,8 @@ def _check_destinations(job: Job) -> None:
 
 def _analyse(job: Job, graph: Graph) -> Result:
     method, reporting = job.method, job.reporting
-    result = method.apply(graph) if job.choosing.model else method.fit(graph).result_
+    with noting_compilation():
+        result = method.apply(graph) if job.choosing.model else method.fit(graph).result_
     # Saved before anything is printed, so that `| head` cannot cut the saving short.
     if reporting.output:
         result.save(reporting.output, reporting.format)

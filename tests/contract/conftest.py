@@ -1,0 +1,23 @@
+"""Every test that takes `method` runs on each registered method, and on the analysis."""
+
+import pytest
+
+import graphad_neo4j as ga
+from graphad_neo4j.methods import METHODS
+
+EVERY_METHOD = {**METHODS, "analyze": ga.Analysis}
+
+
+@pytest.fixture(scope="package", params=EVERY_METHOD)
+def method(request):
+    return EVERY_METHOD[request.param]
+
+
+@pytest.fixture(scope="package")
+def network():
+    return ga.payment_network(300, seed=11)
+
+
+@pytest.fixture(scope="package")
+def fitted(method, network):
+    return method().fit(network.graph())
