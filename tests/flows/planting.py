@@ -104,7 +104,7 @@ def plant(
 
     A decoy has the shape and amounts of its flow, other accounts, and the times of random edges.
     The typical payment of a flow is drawn from between these `quantiles` of the graph's amounts.
-    Each flow has its own typical `delay` at an account, and each hop its own `fee`, in these ranges.
+    Each flow draws its `delay` at an account, and each hop its `fee`, from these ranges.
     """
     random = np.random.default_rng([seed, 2])
     accounts = np.unique(edges[["source", "target"]])

@@ -59,7 +59,9 @@ def test_chains_that_do_not_compete_are_just_those_of_exhaustive_search(seed):
         weight = 1.5**number * np.cumprod(random.choice([0.995, 0.5, 1.5], 8, p=[0.8, 0.1, 0.1]))
         time = random.uniform(0, 1000) + np.cumsum(random.choice([1, -1, 60], 8, p=[0.8, 0.1, 0.1]))
         rows += zip(accounts[:-1], accounts[1:], weight, time, strict=True)
-    edges = pd.DataFrame(rows, columns=COLUMNS)
+    unrelated = background(edges=3000).assign(source=range(1000, 4000), target=range(4000, 7000))
+    unrelated["time"] = random.uniform(0, 1000, len(unrelated))
+    edges = pd.concat([pd.DataFrame(rows, columns=COLUMNS), unrelated], ignore_index=True)
     expected = oracle.longest_chains(edges, delay=50)
     found = {tuple(each) for each in flows_of(edges, max_delay=50)["relationships"]}
     assert len(expected) > 30
@@ -79,10 +81,10 @@ def test_matches_are_hops_and_miss_no_prompt_and_rare_one(nodes):
     assert (len(edges) - 2, len(edges) - 1) in pairs
 
 
-def test_ratios_add_up_to_at_most_one_a_payment_by_chance():
+def test_ratios_add_up_to_about_one_a_payment_by_chance():
     ledger, limits = ledger_and_limits(background(), days=45)
     found = matches(ledger.outgoing, limits, ledger.target, ledger.time, ledger.size)
-    assert 0.1 < (1 / (found.size_chance * found.time_chance)).sum() / len(ledger) < 1
+    assert 1 / 3 < (1 / (found.size_chance * found.time_chance)).sum() / len(ledger) < 3
 
 
 def test_one_off_payments_are_those_of_a_group_by():

@@ -22,7 +22,7 @@ def result_with(payments, ordinary=ORDINARY, **options):
 
 def flagged_with(payments, *more, **options):
     flows = result_with(payments, *more, **options).flows.query("flagged")
-    return flows[[min(rows) < len(payments) for rows in flows["relationships"]]]
+    return flows[flows["relationships"].map(min) < len(payments)]
 
 
 ROUND_TRIP = [
@@ -66,12 +66,12 @@ PATTERNS = {
     ),
     "fan_in": (
         [(payer, "A", part, hour) for payer, part, hour in FAN],
-        "A received 84,600 in 24 hours: nine payments of 9,000 to 9,800 "
+        "A received 84,600 in 1 day: nine payments of 9,000 to 9,800 "
         "from nine accounts that do not usually pay it",
     ),
     "fan_out": (
         [("A", payee, part, hour) for payee, part, hour in FAN],
-        "A sent 84,600 in 24 hours: nine payments of 9,000 to 9,800 "
+        "A sent 84,600 in 1 day: nine payments of 9,000 to 9,800 "
         "to nine accounts that it does not usually pay",
     ),
 }
@@ -90,6 +90,13 @@ def test_a_flow_is_flagged_with_just_its_payments_and_said_in_words(pattern):
     assert (result.nodes.loc[flow["members"], "flows_score"] == flow["score"]).all()
 
 
+@pytest.mark.parametrize("pattern", [each for each in PATTERNS if "fan" not in each])
+def test_a_flow_is_listed_in_a_graph_that_holds_nothing_else(pattern):
+    payments = PATTERNS[pattern][0]
+    flow = result_with(payments, ORDINARY.head(0)).flows.iloc[0]
+    assert (flow["pattern"], len(flow["relationships"])) == (pattern, len(payments))
+
+
 def test_the_figures_of_a_flow():
     flow = result_with(ROUND_TRIP).flows.iloc[0]
     assert (flow["amount"], flow["kept"], flow["types"]) == (48_000, 0.96, ["WIRED"])
@@ -99,7 +106,9 @@ def test_the_figures_of_a_flow():
 
 @pytest.mark.parametrize("pattern", [each for each in PATTERNS if "fan" not in each])
 def test_money_does_not_flow_backwards_in_time(pattern):
-    assert flagged_with([(*rest, -hour) for *rest, hour in PATTERNS[pattern][0]]).empty
+    flows = flagged_with([(*rest, -hour) for *rest, hour in PATTERNS[pattern][0]])
+    # Reversed, a round trip still has one true hop: from its last payment to its first.
+    assert flows["relationships"].tolist() in ([], [[3, 0]])
 
 
 @pytest.mark.parametrize("limit", [{"max_delay": 0.25}, {"max_loss": 0.005}])

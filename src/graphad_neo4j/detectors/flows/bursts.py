@@ -19,7 +19,10 @@ from graphad_neo4j.detectors.flows.trail import Shortlist, Trail
 from graphad_neo4j.kernels import in_threads, kernel
 
 _FEWEST_PARTS = 3
-_MOST_SCANNED = 256
+_USUALLY_SCANNED, _SPARE_SCANS = 256, 16
+"""A burst may grow beyond the first, while the second, as an average over all payments, lasts."""
+_MOST_KEPT = 4
+"""Bursts with the same smallest part: the shortest ones and the longest."""
 _SPREAD = 4.0
 """The greatest difference in size between the parts of a burst."""
 _STEP_DOWN = 0.7
@@ -63,7 +66,8 @@ def _bursts(side: Side, sign: float, limits: Limits) -> tuple[Ints, Ints, Ints, 
     def some(first: int) -> tuple[Ints, Floats]:
         seeds = np.arange(first, min(first + _CHUNK, len(side.time)))
         accounts = np.searchsorted(side.start, seeds, "right") - 1
-        places, values = np.empty((4 * len(seeds), 3), np.int64), np.empty((4 * len(seeds), 2))
+        room = _MOST_KEPT * len(seeds)
+        places, values = np.empty((room, 3), np.int64), np.empty((room, 2))
         count = _grow(side, sign, limits, seeds, accounts, places, values)
         return places[:count].copy(), values[:count].copy()
 
@@ -89,13 +93,15 @@ def _grow(
     It is complete wherever the pause around it is longer than any pause within.
     """
     time, size, found = side.time, side.size, 0
+    spare = _SPARE_SCANS * len(seeds)
     for at in range(len(seeds)):
         seed, begin, end = seeds[at], side.start[accounts[at]], side.start[accounts[at] + 1]
         low = high = seed
         left, right = seed - 1, seed + 1
         parts, total, largest, longest_pause = 1, 1.0, 0.0, limits.least_delay
-        room = min(found + 4, len(places))
-        while right - left < _MOST_SCANNED and found < room:
+        room = found + _MOST_KEPT
+        while right - left < _USUALLY_SCANNED or spare > 0:
+            spare -= right - left >= _USUALLY_SCANNED
             before = time[low] - time[left] if left >= begin else np.inf
             after = time[right] - time[high] if right < end else np.inf
             place, pause = (left, before) if before <= after else (right, after)
@@ -110,6 +116,7 @@ def _grow(
                 alike = count_between(side.sorted_size, begin, end, middle - half, middle + half)
                 surprise = crowding(alike, parts, max(duration, limits.least_delay))
                 if surprise > _LEAST_SURPRISE:
+                    found = min(found, room - 1)
                     places[found, 0], places[found, 1], places[found, 2] = seed, low, high
                     values[found, 0] = whole = sign * size[seed] + np.log(total)
                     # Striking: sudden, the account's only one, large, and of like parts.

@@ -1,8 +1,8 @@
 """Fans: like sums from many strangers, or to many, all at once.
 
 No payment before or after vouches for a fan, and honest bursts are common. So a fan must be unlike
-each of them: not routine like a payroll, not of mixed sizes like gifts, not petty like a collection,
-and not what accounts of its kind commonly do.
+each of them: not routine like a payroll, not of mixed sizes like gifts, not petty like a
+collection, and not what accounts of its kind commonly do.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ _FEWEST_PARTIES = 5
 _STEP, _STEPS_IN_BAND = 0.25, 4
 """Bands of size overlap, and each spans a factor of e."""
 _BANDS = int(2 * SIZE_REACH / _STEP) + _STEPS_IN_BAND
+_BAND_TOPS = (np.arange(_BANDS) + 1) * _STEP - SIZE_REACH
 _PACE = 6.0
 """A fan's payments follow each other at least so many times faster than the band's on average."""
 _LEAST_SURPRISE = 2.0
@@ -30,6 +31,7 @@ _OCCASIONS = ((1.5, 1.0), (0.75, 0.05))
 """How far an honest occasion's amounts lie from their middle, as a logarithm, and how often."""
 _ROUNDING = 0.1
 _FEWEST_OCCASIONS = 10
+_MOST_STRAYS = 4
 _STRAY = 2.0
 """What a fan must gain, as log10 of chance, for a payment at its edge to be left out."""
 _PETTY = 0.9
@@ -37,7 +39,8 @@ _PETTY = 0.9
 _PAID_IN_PARTS = 0.02
 """The share of large sums that is taken to be paid in parts, for an honest reason."""
 _COMMONPLACE_SHARE, _COMMONPLACE_COUNT = 0.05, 20
-_MOST_EXAMINED = 1000
+_WORTH_A_LOOK = -0.5
+_MOST_EXAMINED, _PAYMENTS_PER_FURTHER_LOOK = 500, 2000
 _CHUNK = 1 << 14
 
 
@@ -82,8 +85,12 @@ def fans(ledger: Ledger, limits: Limits, strange: Bools, *, gathering: bool) -> 
     runs = np.concatenate(in_threads(some, range(0, max(len(accounts), 1), _CHUNK)))
     sudden = np.flatnonzero(runs[:, 0] > 0)
     sizes = np.sort(runs[sudden, 1])
+    crowds = np.array([ledger.count_as_large(each) for each in _BAND_TOPS - 1]) / _FEWEST_PARTIES
+    at_best = runs[sudden, 0] - np.log10(crowds[runs[sudden, 2].astype(int)] + 1)
+    sudden = sudden[at_best > _WORTH_A_LOOK]
     promise = np.minimum(runs[sudden, 0], 8) + runs[sudden, 1]
-    examined = sudden[np.argsort(-promise.astype(np.float32), kind="stable")[:_MOST_EXAMINED]]
+    most = _MOST_EXAMINED + len(ledger) // _PAYMENTS_PER_FURTHER_LOOK
+    examined = sudden[np.argsort(-promise.astype(np.float32), kind="stable")[:most]]
     found = [
         fan
         for at in examined
@@ -142,7 +149,7 @@ def _fan(
         return _Fan(account, parts, float(np.logaddexp.reduce(size)), suddenness, likeness)
 
     fan = judged(parts)
-    while len(fan.parts) > _FEWEST_PARTIES:
+    for _ in range(min(len(parts) - _FEWEST_PARTIES, _MOST_STRAYS)):
         size = ledger.size[fan.parts]
         edges = {0, len(size) - 1, int(size.argmin()), int(size.argmax())}
         best = max((judged(np.delete(fan.parts, each)) for each in sorted(edges)), key=_strength)

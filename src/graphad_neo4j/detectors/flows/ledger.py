@@ -14,6 +14,8 @@ from graphad_neo4j.kernels import in_threads, kernel
 
 SIZE_REACH, TIME_REACH = 20.0, 2.0
 """The tables of how common a size or a time is run from minus this to plus this."""
+FEW_PAYMENTS = 100
+"""Among fewer, one flow would decide what is usual. So they count as a glimpse of this many."""
 _BINS = 1 << 14
 _SIZE_STEPS = 1 << 16
 _MOST_KINDS = 8
@@ -110,7 +112,7 @@ def ledger_of(graph: Graph, rows: Ints, time: Floats, amount: Floats) -> Ledger:
     first, last = time[stray], time[-1 - stray]
     if first == last:
         first, last = time[0], time[-1]
-    period = float(last - first)
+    period = float(last - first) * max(FEW_PAYMENTS / len(time), 1)
     time = (time - (first + last) / 2) / period
     kind = _kinds(graph)
     outgoing, incoming = in_threads(

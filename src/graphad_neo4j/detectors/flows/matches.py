@@ -2,8 +2,8 @@
 
 A match is weighed by a likelihood ratio. If money is passed on, then the loss and the delay are
 about equally likely to be of any order of magnitude. If not, the account pays as it does at other
-times, and as others of its kind do. Under chance, the ratios of a sum's matches add up to at most
-1 on average. So they may be multiplied along a flow, and 1 / product bounds its chance.
+times, and as others of its kind do. Under chance, the ratios of a sum's matches add up to about
+1 on average. So they may be multiplied along a flow, and 1 / product roughly bounds its chance.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.flows.ledger import (
+    FEW_PAYMENTS,
     SIZE_REACH,
     TIME_REACH,
     Side,
@@ -150,7 +151,8 @@ def _size_chance(
     close = max(close, similar * (most - least) / (2 * reach))
     own_close = count_between(sizes, low, high, least, most) - 1
     own = max(own_close, own_similar * close / similar)
-    return float(own + min(high - low, _PEERS_WEIGHT) * close / below[kind, -1])
+    peers = below[kind, -1] + max(FEW_PAYMENTS - len(sizes), 0)
+    return float(own + min(high - low, _PEERS_WEIGHT) * close / peers)
 
 
 @kernel

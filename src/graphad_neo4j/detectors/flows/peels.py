@@ -24,7 +24,7 @@ _MOST_CHANCE_OF_FINAL = 0.2
 def side_payments(
     ledger: Ledger, limits: Limits, arrival: Ints, departure: Ints
 ) -> tuple[Ints, Floats]:
-    """For each hop, the payment that best accounts for its loss (or -1), and its likelihood ratio."""
+    """For each hop, the payment that best explains its loss (or -1), and its likelihood ratio."""
     lost = -np.expm1(ledger.size[departure] - ledger.size[arrival])
     hop = np.flatnonzero(lost > _LEAST_PEEL)
     asked = arrival[hop]
