@@ -29,6 +29,8 @@ def timed_graphs(sizes):
         yield f"power law, {size}", power_law_edges(*SIZES[size])
     yield "one hub", pd.DataFrame({"source": np.arange(1, 100_001), "target": 0})
     yield "one path", pd.DataFrame({"source": np.arange(399_999), "target": np.arange(1, 400_000)})
+    source, target = np.nonzero(np.random.default_rng(0).random((1400, 1400)) < 0.5)
+    yield "one dense core", pd.DataFrame({"source": source, "target": target})
 
 
 def speed_row(name, edges):
@@ -44,7 +46,13 @@ def planted_rules(accounts, seed):
     network = ga.payment_network(accounts, seed)
     result = ga.Grammar().fit(network.graph(), network.planted.members).result_
     rule = result.subgraphs.rule_id[result.focus.subgraph_id]
-    return network.planted.assign(rule=rule.to_numpy(), name=result.rules["name"][rule].to_numpy())
+    paths = result.nodes.subgraph_id
+    exact = [
+        set(paths.index[paths.str.startswith(subgraph_id)]) == set(members)
+        for subgraph_id, members in zip(rule.index, network.planted.members, strict=True)
+    ]
+    names = result.rules["name"][rule].to_numpy()
+    return network.planted.assign(rule=rule.to_numpy(), name=names, exact=exact)
 
 
 def shape_row(shape, found):
@@ -53,6 +61,7 @@ def shape_row(shape, found):
     return (
         shape,
         len(found),
+        f"{found.exact.mean():.1%}",
         " or ".join(sorted(KNOWN_NAMES[shape])),
         f"{named:.1%}",
         f"{usual:.1%}",
@@ -76,7 +85,7 @@ def main():
     if "shapes" in parts:
         found = pd.concat(planted_rules(options.accounts, seed) for seed in options.seeds)
         print_table(
-            ["Planted shape", "Instances", "Known name", "Have that name", "Share one rule id"],
+            ["Planted shape", "Count", "Covered exactly", "Name", "Have it", "Share one rule id"],
             [shape_row(*group) for group in found.groupby("shape", sort=False)],
         )
 

@@ -115,8 +115,8 @@ def _attribute(data: Data, name: str) -> Any:
         value = value.float()
     if value.layout == torch.strided:
         return value.numpy()
-    value = value.to_sparse(layout=torch.sparse_coo).coalesce()
-    return sparse.csr_array((value.values().numpy(), tuple(value.indices().numpy())), value.shape)
+    coo: Any = value.to_sparse(layout=torch.sparse_coo).coalesce()
+    return sparse.csr_array((coo.values().numpy(), tuple(coo.indices().numpy())), coo.shape)
 
 
 def _numeric(name: str, feature: Feature) -> Array | sparse.csr_array:

@@ -95,7 +95,8 @@ def _read(path: Path, *names: str) -> pd.DataFrame:
     file = read_csv(path, names)
     if file.cells.empty:
         raise InputError(f"{path} has no rows under its header. Is that file complete?")
-    table = pd.DataFrame({name: file.cells[real_name(name, file.cells, path)] for name in names})
+    real = [real_name(name, file.cells.columns, path) for name in names]
+    table = file.cells[real].set_axis(list(names), axis="columns")
     ids = [name for name in names if name.startswith("txId")]
     for name in ids:
         if (odd := ~table[name].str.fullmatch(r"\d{1,18}").to_numpy(bool)).any():
