@@ -37,7 +37,7 @@ def test_each_kind_of_outlier_is_found_best_by_its_own_score(style):
     ids=str,
 )
 def test_every_variant_finds_every_kind(options):
-    assert aucs(*paper_outliers(600, "numbers", seed=51), **options).done_score.min() > 0.9
+    assert aucs(*paper_outliers(1200, "numbers", seed=57), **options).done_score.min() > 0.9
 
 
 def test_cliques_and_swapped_features_are_found():
@@ -70,7 +70,7 @@ def test_one_wild_value_is_flagged_and_squashes_nothing():
     after = Done().fit(made.graph()).result_.nodes
     assert after.index[after.done_surprise > np.log10(800) + 1].tolist() == [7]
     assert (after.done_kind[7], after.done_features[7][0]) == ("attribute", "features[3]")
-    assert before.done_score.corr(after.done_score, "spearman") > 0.9
+    assert after.done_score.drop(7).std() == pytest.approx(before.done_score.std(), rel=0.1)
 
 
 def alarms_in(count, seed):

@@ -59,7 +59,7 @@ def encode(graph: Graph, record: dict[str, Any] | None = None) -> Encoded:
         if record is None:
             variance = _variance(values)
             recipe["weight"] = min(1.0, (_MOST_VARIANCE / variance) ** 0.5) if variance else 1.0
-            if not variance and not structural:
+            if not variance and not structural and _is_alone(part, parts):
                 notes.append(f"Feature '{part.feature}' says nothing: {_why_empty(part)}.")
         values *= np.float32(recipe["weight"])
         blocks.append(_filled(values, part.nodes, graph))
@@ -190,6 +190,10 @@ def _missing_notes(graph: Graph, parts: list[Part], given: dict[str, Feature] | 
             kinds = listed([part.kind for part in own])
             notes.append(f"Feature '{name}' mixes kinds of value ({kinds}); each is kept apart.")
     return notes
+
+
+def _is_alone(part: Part, parts: list[Part]) -> bool:
+    return sum(other.feature == part.feature for other in parts) == 1
 
 
 def _why_empty(part: Part) -> str:

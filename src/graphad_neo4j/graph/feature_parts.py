@@ -18,7 +18,9 @@ from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.graph.model import Feature
 
 Matrix: TypeAlias = "Floats | csr_array"
-Kind: TypeAlias = Literal["number", "flag", "date", "duration", "vector", "list", "text", "tags"]
+Kind: TypeAlias = Literal[
+    "number", "share", "flag", "date", "duration", "vector", "list", "text", "tags"
+]
 
 _KINDS_OF_TYPES: tuple[tuple[Any, Kind], ...] = (
     (bool | np.bool_, "flag"),

@@ -27,15 +27,20 @@ class Scale(NamedTuple):
 
     def bend(self, values: Floats) -> Floats:
         values = np.clip(values.astype(np.float64), -_LARGEST, _LARGEST)
-        return np.arcsinh((values - self.origin) / self.knee) if self.knee else values
+        return np.arcsinh(_quotient(values - self.origin, self.knee)) if self.knee else values
 
     def apply(self, values: Floats) -> Floats:
-        deviations = (self.bend(values) - self.centre) / self.spread
+        deviations = _quotient(self.bend(values) - self.centre, self.spread)
         far = np.abs(deviations) > _FAR
-        deviations[far] = np.sign(deviations[far]) * (
-            _FAR + np.log1p(np.minimum(np.abs(deviations[far]) - _FAR, _LARGEST))
+        deviations[far] = np.copysign(
+            _FAR + np.log1p(np.abs(deviations[far]) - _FAR), deviations[far]
         )
         return deviations
+
+
+def _quotient(values: Floats, unit: Floats | float) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.clip(values / unit, -_LARGEST, _LARGEST)
 
 
 def fit_scale(values: Floats) -> Scale:
@@ -78,6 +83,6 @@ def fit_sparse_scale(values: csr_array) -> Floats:
 
 def apply_sparse_scale(values: csr_array, typical: Floats) -> csr_array:
     """Zero stays zero, and a typical value counts as much as a tag."""
-    relative = np.clip(values.data / typical[values.indices], -_LARGEST, _LARGEST)
+    relative = _quotient(values.data, typical[values.indices])
     scaled = MARK * np.arcsinh(relative) / np.arcsinh(1)
     return csr_array((scaled, values.indices, values.indptr), shape=values.shape)

@@ -9,6 +9,7 @@ from graphad_neo4j.kernels import kernel
 
 # Added to a degree before dividing by it, so that one chance triangle among leaves counts little.
 _PRIOR_NEIGHBOURS = 5
+SHARES = _IN_COMMON, _OUTGOING = "share of neighbours in common", "share of outgoing links"
 
 
 def structural_features(graph: Graph) -> dict[str, Feature]:
@@ -25,12 +26,12 @@ def structural_features(graph: Graph) -> dict[str, Feature]:
     starts = np.append(0, np.cumsum(np.bincount(owners[upward], minlength=count)))
     overlap = _overlap(starts, links.indices[upward], 1 / (degrees + _PRIOR_NEIGHBOURS))
     features = {
-        "neighbour overlap": overlap / (degrees + _PRIOR_NEIGHBOURS),
-        "neighbour degree": np.exp(mean(np.log(degrees[links.indices]))),
+        _IN_COMMON: overlap / (degrees + _PRIOR_NEIGHBOURS),
+        "typical neighbour degree": np.exp(mean(np.log(degrees[links.indices]))),
     }
     if graph.directed:
         sent, received = (np.bincount(end, minlength=count) for end in (graph.source, graph.target))
-        features["outgoing share"] = sent / np.where(sent + received, sent + received, np.nan)
+        features[_OUTGOING] = sent / np.where(sent + received, sent + received, np.nan)
     if graph.weighted:
         least = np.min(links.weights, where=links.weights > 0, initial=np.finfo(np.float64).max)
         features["typical weight"] = np.exp(mean(np.log(np.maximum(links.weights, least))))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,15 @@ from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.encoding import dense, features_of
 from graphad_neo4j.graph.feature_parts import Part, parts_of
+from graphad_neo4j.graph.structural_features import SHARES
 from graphad_neo4j.method import Finding
 from graphad_neo4j.result import Result
 from graphad_neo4j.wording import amount, counted
 
 _WITNESSES = 5
 _MOST_COMPARED = 2000
+# A number between these quantiles of the others' is no evidence.
+_ORDINARY = (0.1, 0.9)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ def findings(result: Result, nodes: Ints) -> list[Finding]:
     features = features_of(graph, structural=not graph.features)
     subjects: dict[str, list[tuple[Part, int]]] = {}
     for part in (part for name in features for part in parts_of(name, features[name])):
+        if not graph.features and part.feature in SHARES:
+            part = replace(part, kind="share")
         for column, name in enumerate([part.feature] if part.kind == "text" else part.names):
             subjects.setdefault(name, []).append((part, column))
 
@@ -46,7 +51,8 @@ def findings(result: Result, nodes: Ints) -> list[Finding]:
         contrast = None if kind == "structural" else next(filter(None, contrasts), None)
         if contrast is None:
             return _by_codes(result, node, kind)
-        lead = "Its properties do not fit its links: " if kind == "combined" else "Its "
+        misplaced = kind == "combined" and graph.features
+        lead = "Its properties do not fit its links: " if misplaced else "Its "
         return Finding(kind, f"{lead}{contrast.sentence}.", contrast.witnesses)
 
     return [finding(int(node)) for node in nodes]
@@ -71,7 +77,8 @@ def _by_codes(result: Result, node: int, kind: str) -> Finding:
     codes = np.hsplit(np.stack(list(embeddings)), 2)[kind != "structural"]
     order = np.argsort(-np.square(codes[1:] - codes[0]).sum(axis=1), kind="stable")
     if kind != "structural":
-        reason = "Its properties, taken together, are unlike those of its neighbours."
+        subject = "properties" if result.graph.features else "links"
+        reason = f"Its {subject}, taken together, are unlike those of its neighbours."
     elif len(neighbours) == 1:
         reason = "Its only neighbour is unlike the other nodes around that neighbour."
     else:
@@ -124,6 +131,9 @@ def _compared(
         share = "" if len(distinct) == 1 else f"{counts.max() / len(values):.0%} of "
         who, about, shows = share + who, "", np.flatnonzero(values == usual)
     else:
+        low, high = np.quantile(values, _ORDINARY)
+        if low <= value <= high:
+            return None
         usual = np.sort(values)[len(values) // 2]
         about = "about " if np.ptp(values) else ""
         shows = np.argsort(np.abs(values - usual), kind="stable")
@@ -147,6 +157,8 @@ def _shown(part: Part, value: float, against: float) -> str:
         return f"'{part.levels[int(value)]}'"
     if part.kind == "flag":
         return "true" if value else "false"
+    if part.kind == "share":
+        return f"{amount(100 * value)}%"
     if part.kind == "date":
         unit = "D" if abs(value - against) > 2 * 86_400 else "s"
         return str(np.datetime64(round(value), "s").astype(f"datetime64[{unit}]")).replace("T", " ")

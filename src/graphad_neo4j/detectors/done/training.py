@@ -12,6 +12,8 @@ from graphad_neo4j.detectors.done.network import Autoencoder
 from graphad_neo4j.detectors.done.objective import Objective
 
 _INNER_RATE = 0.0005
+# The discriminator starts from nothing, while the autoencoders start close to their end.
+_ADVERSARY_RATE = 0.1
 # For the structure's and the attributes' first layer, in units of its weights' size.
 _FIRST_RATES = (0.05, 0.02)
 _MOMENTUM, _SCALE_MEMORY = 0.8, 0.99
@@ -72,7 +74,7 @@ class Trainer:
             SideTrainer(*pair) for pair in zip(objective.sides, _FIRST_RATES, strict=True)
         ]
         adversary = objective.discriminator.weights if objective.discriminator else []
-        self.adversary = [Adam(weights, _INNER_RATE) for weights in adversary]
+        self.adversary = [Adam(weights, _ADVERSARY_RATE) for weights in adversary]
 
     def epoch(self, step: int | None) -> float:
         """One pass over the graph; returns the mean loss. Without a step, only last layers move."""
