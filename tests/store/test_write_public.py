@@ -45,7 +45,7 @@ def test_fincen_by_a_cypher_projection(start_server, server_version, public_data
             assert routes
             assert all(route == [edge.source, edge.target] for route in routes)
             assert all(path.nodes[1].labels == {"Filing"} for path in edge.paths)
-            assert edge.weight in [path.nodes[1]["amount"] for path in edge.paths]
+            assert {path.nodes[1]["amount"] for path in edge.paths} == {edge.weight}
 
         again = ga.analyze(db.read(cypher=TRANSFERS))
         pd.testing.assert_frame_equal(again.nodes, result.nodes)

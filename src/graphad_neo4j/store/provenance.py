@@ -12,11 +12,11 @@ from graphad_neo4j.store.cypher import any_of, where
 from graphad_neo4j.store.identity import Naming
 from graphad_neo4j.store.layouts import layout_of, time_conditions
 from graphad_neo4j.store.projection import Projection
+from graphad_neo4j.store.tracing import MOST_ROUTES, ROW
 from graphad_neo4j.store.user_query import UserQuery
 from graphad_neo4j.store.values import moment_of
 
 _LONGEST_ROUTE = 6
-_MOST_ROUTES = 25
 # A case's evidence has ten decimals.
 _DIFFERS = "coalesce(abs({0} - {1}) > 1e-9 + 1e-15 * abs({1}), false)"
 
@@ -29,6 +29,8 @@ class Provenance(BaseModel):
     """The relationship types that were read."""
     dated: bool
     query: UserQuery | None
+    tracer: str | None = None
+    """Set by a write, where the query's own patterns give the paths. See `tracing`."""
 
     @property
     def labels(self) -> list[str]:
@@ -110,7 +112,8 @@ class Provenance(BaseModel):
         in_range = time_conditions(self.projection, "time", self.dated)
         return (
             f"{self.query.rows()}\nWITH * {where(*conditions, *in_range)}\n"
-            f"WITH *, {self._amount('weight')} AS weight"
+            f"WITH *, {self._amount('weight')} AS weight, "
+            f"{{source: source, target: target, via: via, weight: weight, time: time}} AS {ROW}"
         )
 
     def _matched(self, kept: list[str], *conditions: str) -> str:
@@ -139,9 +142,14 @@ class Provenance(BaseModel):
 
     def _returned(self, *kept: str) -> str:
         start, end = self._ends()
-        paths = f"{_route(self.query)} AS paths" if self.query else "paths"
-        columns = [f"{start} AS source", f"{end} AS target", "via", "type", "weight", "time", paths]
-        return f"RETURN {', '.join([*kept, *columns])}"
+        columns = [
+            *kept,
+            f"{start} AS source",
+            f"{end} AS target",
+            "via, type, weight, time, paths",
+        ]
+        traced = self.tracer or (f"WITH *, {_route(self.query)} AS paths" if self.query else "")
+        return f"{traced}\nRETURN {', '.join(columns)}"
 
 
 def _route(query: UserQuery) -> str:
@@ -152,7 +160,7 @@ def _route(query: UserQuery) -> str:
         return (
             f"COLLECT {{ UNWIND [x IN [1] WHERE {start} <> {end}] AS once MATCH path = "
             f"allShortestPaths(({start})-[{any_of(query.types_named)}*..{_LONGEST_ROUTE}]-({end})) "
-            f"RETURN path LIMIT {_MOST_ROUTES} }}"
+            f"RETURN path LIMIT {MOST_ROUTES} }}"
         )
 
     if query.via == "null":

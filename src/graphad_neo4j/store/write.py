@@ -26,6 +26,7 @@ from graphad_neo4j.store.lease import Lease, lease
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.provenance import Provenance
 from graphad_neo4j.store.runs import Ledger, ranking_among
+from graphad_neo4j.store.tracing import tracer_for
 from graphad_neo4j.store.write_nodes import GONE, NodeWriter
 from graphad_neo4j.store.write_plan import WritePlan, Writing, nothing_flagged
 from graphad_neo4j.wording import counted, listed
@@ -188,7 +189,7 @@ class _Write:
         """Before any change, so that a later run or `clear` knows what to look for."""
         self.held.record(
             scope=self.scope,
-            projection=self.provenance.model_dump_json(),
+            projection=self._traced().model_dump_json(),
             keys=[kind.key for kind in self.provenance.naming.kinds if kind.key],
             parameters=json.dumps(self.result.parameters),
             seed=self.result.parameters.get("seed"),
@@ -202,6 +203,12 @@ class _Write:
             replacesEdges=self.replaces_edges,
             caseMethods=self.case_methods,
         )
+
+    def _traced(self) -> Provenance:
+        query, tracer = self.provenance.query, None
+        if query and not query.via_is_relationship:
+            tracer = tracer_for(self.connection, query, self.provenance.parameters)
+        return self.provenance.model_copy(update={"tracer": tracer})
 
     def _skipped(self, neo4j_ids: Ints) -> list[object]:
         rows = self.plan.rows
