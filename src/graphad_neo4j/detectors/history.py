@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors.finder import Finder
 from graphad_neo4j.detectors.windows import Window, Windows
 from graphad_neo4j.errors import InputError
@@ -29,9 +29,11 @@ class Timeline(NamedTuple):
     rows: Ints
     index: Ints
     notes: list[str]
+    learned: Learned
+    """What a model keeps of it: the windows, their sizes and the latest time."""
 
-    def facts(self) -> dict[str, object]:
-        return {"windows": asdict(self.windows), "last": int(self.index.max())}
+    def model(self, facts: dict[str, object], **tables: dict[str, Array]) -> Learned:
+        return Learned(self.learned.facts | facts, self.learned.arrays | _stored(**tables))
 
 
 class HistoryFinder(Finder):
@@ -43,7 +45,12 @@ class HistoryFinder(Finder):
 
     def extend(self, graph: Graph) -> Self:
         """Like `apply`, and also add `graph` to the history. The scores are in `result_`."""
-        self._fitted = self._recorded_run(graph, self.learned_)
+        learned = self.learned_
+        fitted = self._recorded_run(graph, learned)
+        timeline = self._timeline(graph, learned) if "windows" in learned.facts else None
+        if timeline and (problem := _loss(graph, timeline, learned)):
+            raise InputError(f"Extending would lose history. {problem}")
+        self._fitted = fitted
         return self
 
     def scores(self, graph: Graph, rarity: Floats) -> Floats:
@@ -76,17 +83,60 @@ class HistoryFinder(Finder):
         if timeless := graph.relationship_count - len(rows):
             notes.append(f"Windows leave out {counted(timeless, 'relationship')} with no time.")
         if learned is None or "windows" not in learned.facts:
-            windows = Windows.of(time, self.window, self.default_window)
+            learned, windows = None, Windows.of(time, self.window, self.default_window)
         else:
             windows = Windows(**learned.facts["windows"])
         index = windows.index(time)
+        if learned and (late := _late_arrivals(index, learned)).any():
+            rows, time, index = rows[~late], time[~late], index[~late]
+            notes.append(
+                f"Windows leave out {counted(late.sum(), 'late relationship')} from the time that "
+                "the model's history holds already."
+            )
         if self.window is None:
             notes.append(f"{type(self).__name__} uses windows of {windows}; see --window.")
         if windows.tick > 1:
             notes.append("The times are read as Unix times.")
-        if learned and (gap := index.min() - learned.facts.get("last", np.inf) - 1) > 0:
+
+        present, place = numbered(index - index.min())
+        past = earlier(learned, "sizes", index.min())
+        sizes = appended(past, window=present + index.min(), count=np.bincount(place))
+        facts = {"windows": asdict(windows), "latest": float(_as_numbers(time).max())}
+        timeline = Timeline(windows, rows, index, notes, Learned(facts, _stored(sizes=sizes)))
+        if learned and (gap := index.min() - learned.arrays["sizes.window"][-1] - 1) > 0:
             notes.append(f"The model's history ends {windows.lasting(gap)} before this graph.")
-        return Timeline(windows, rows, index, notes)
+        if learned and (problem := _loss(graph, timeline, learned)):
+            notes.append(problem)
+        return timeline
+
+
+def _late_arrivals(index: Ints, learned: Learned) -> Bools:
+    """A few old relationships in a graph of new ones, which must not replace the model's past."""
+    window, count = learned.arrays["sizes.window"], learned.arrays["sizes.count"]
+    old = index < window[-1]
+    held = count[:-1][window[:-1] >= index.min()].sum()
+    return np.asarray(old & (2 * old.sum() < min(held, len(index))))
+
+
+def _loss(graph: Graph, timeline: Timeline, learned: Learned) -> str | None:
+    """How the graph falls short of the part of the model's history that it stands in for."""
+    assert graph.time is not None
+    first, window = timeline.index.min(), learned.arrays["sizes.window"]
+    time, latest = _as_numbers(graph.time[timeline.rows]), learned.facts["latest"]
+    if time.max() < latest:
+        return "The graph ends before the model's history does."
+    held = learned.arrays["sizes.count"][window >= first].sum()
+    if missing := max(held - (time <= latest).sum(), 0):
+        return (
+            f"The graph starts {timeline.windows.named(first)}, but lacks "
+            f"{counted(missing, 'relationship')} that the model saw from then on; read it from "
+            "the start of a window."
+        )
+    return None
+
+
+def _as_numbers(time: Array) -> Array:
+    return time.astype("M8[us]", copy=False).view(np.int64) if time.dtype.kind == "M" else time
 
 
 def softened(surprise: Floats) -> Floats:
@@ -124,7 +174,7 @@ def appended(past: dict[str, Array], **columns: Array) -> dict[str, Array]:
     }
 
 
-def stored(**tables: dict[str, Array]) -> dict[str, Array]:
+def _stored(**tables: dict[str, Array]) -> dict[str, Array]:
     """Tables as a model's arrays, for `earlier` to read."""
     return {f"{name}.{key}": each for name, table in tables.items() for key, each in table.items()}
 

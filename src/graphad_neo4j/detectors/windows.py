@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any, TypeAlias
@@ -28,6 +29,8 @@ _MICROSECONDS = {
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _SHORT = {"w": "week", "d": "day", "h": "hour", "min": "minute", "s": "second"}
 _SHORT |= {"y": "year", "q": "quarter", "mo": "month", "M": "month", "MS": "month", "ME": "month"}
+_SHORT |= {"hourly": "hour", "daily": "day", "weekly": "week", "w-mon": "week"}
+_SHORT |= {"monthly": "month", "quarterly": "quarter", "yearly": "year"}
 _RHYTHMS_IN_DAYS = np.array([1, 7, 28, 29, 30, 31, 364, 365])
 _FIRST_UNIX_SECOND, _FIRST_UNIX_MILLISECOND = 1e8, 1e11
 _FIRST_RELATIONSHIPS = 100
@@ -36,7 +39,7 @@ _MOST_WINDOWS = 2**40
 
 def _parsed(text: str) -> tuple[float, str]:
     """`"2 weeks"` as (2, "week")."""
-    if match := re.fullmatch(r"(\d+\.?\d*)?\s*([A-Za-z]+)", text.strip()):
+    if match := re.fullmatch(r"(\d+\.?\d*)?\s*([A-Za-z-]+)", text.strip()):
         count, word = float(match[1] or 1), match[2]
         unit = _SHORT.get(word) or _SHORT.get(word.lower(), word.lower().removesuffix("s"))
         if unit in _MICROSECONDS and 1 <= count * _MICROSECONDS[unit] < 2**62:
@@ -54,11 +57,9 @@ def _as_window(given: Any) -> Any:
         given = f"{pd.Timedelta(given).total_seconds():f}s"
     if given is None:
         return None
-    try:
-        if 0 < float(given) < np.inf:
+    with suppress(ValueError):
+        if 0 < float(str(given)) < np.inf:
             return float(given)
-    except (TypeError, ValueError):
-        pass
     _parsed(str(given))
     return given
 

@@ -44,7 +44,7 @@ def search(
         _suspect(graph, timeline.windows, active, scored, row, timeline.rows[places])
         for row, places in zip(rows.tolist(), _relationships(active, rows), strict=True)
     ]
-    model = Learned(timeline.facts(), history.stored(activity=columns))
+    model = timeline.model({}, activity=columns)
     return Search(suspects, model, timeline.notes, None, history.node_surprise(node_rarity))
 
 

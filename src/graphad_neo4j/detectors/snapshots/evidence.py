@@ -9,8 +9,7 @@ import numpy as np
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.snapshots.collection import Collection, Links, Novelty
 from graphad_neo4j.detectors.snapshots.measures import NEW, measure_named, survey
-from graphad_neo4j.detectors.snapshots.shapes import bare_graph
-from graphad_neo4j.grammar import Grammar
+from graphad_neo4j.detectors.snapshots.rules import parse
 
 _MOST_MEMBERS = 100
 _MOST_FOR_A_WIDE_CHANGE = 10
@@ -92,8 +91,7 @@ def _rules(links: Links, chosen: dict[int, Ints]) -> dict[int, dict[str, str]]:
     inner, _ = links.only(member[links.low] & member[links.high])
     if len(inner.low) == 0:
         return {}
-    arcs = inner.arcs(np.ones(len(inner.low), bool))
-    parsed = Grammar(rounds=1).fit(bare_graph(len(inner.part), *arcs, links.directed)).result_
+    parsed = parse(inner)
     counts = parsed.nodes.groupby([inner.part, "rule_id"]).size()
     found: dict[int, dict[str, str]] = {}
     for part, rule_id in counts.sort_values(ascending=False, kind="stable").index:

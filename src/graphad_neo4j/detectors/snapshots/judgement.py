@@ -56,7 +56,9 @@ def verdicts(table: pd.DataFrame, found: Comparison, snapshot: Ints) -> Verdicts
     strength = np.abs(deviation)
     # A measure that points at particular nodes says more than a slightly stronger one that doesn't.
     pointed = np.array([each.local for each in measures]) & (deviation >= _NOTABLE)
-    measure = np.argmax(strength * (1 + pointed), axis=1)
+    # Among new links, a clique with some old links in it also looks like a block.
+    clique = np.array([each.pattern == "clique" for each in measures])
+    measure = np.argmax(strength * (1 + pointed * (1 + clique)), axis=1)
     pattern = pd.factorize(np.array([each.pattern for each in measures]))[0]
     others = np.where(pattern == pattern[measure, None], 0, strength)
     second = np.where(others.max(axis=1) >= _NOTABLE, others.argmax(axis=1), -1)
@@ -73,7 +75,8 @@ def descriptions(
     def seen(part: int, column: int) -> str:
         measure, value = measures[column], values[part, column]
         among = " among new links" * names[column].startswith(NEW)
-        return measure.words.format(amount(round(value) if measure.counted else value)) + among
+        shown = amount(round(value) if measure.counted else value)
+        return measure.words.format(shown, s="s" * (shown != "1")) + among
 
     def due(part: int, column: int) -> str:
         value = found.expected[part, column]

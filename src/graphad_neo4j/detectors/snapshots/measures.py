@@ -11,7 +11,8 @@ import pandas as pd
 from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.oddball.triangles import count as count_egonets
 from graphad_neo4j.detectors.snapshots.collection import BOTH, Collection, Links, Novelty
-from graphad_neo4j.detectors.snapshots.shapes import blocks, cores, cycles, whole_rules
+from graphad_neo4j.detectors.snapshots.rules import whole_rules
+from graphad_neo4j.detectors.snapshots.shapes import blocks, cores, cycles
 from graphad_neo4j.graph import Graph
 
 NEW, RULE = "new:", "rule:"
@@ -21,7 +22,7 @@ NEW, RULE = "new:", "rule:"
 class Measure(NamedTuple):
     pattern: str
     words: str
-    """Where its value stands in a sentence."""
+    """Where its value stands in a sentence, and the `s` of a plural."""
     over_nodes: Literal["sum", "max"] = "sum"
     below: str | None = None
     """The pattern of too low a value, if that is odd too."""
@@ -33,27 +34,27 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "relationships": Measure("volume", "{} relationships"),
-    "repeats": Measure("repeats", "{} repeated relationships"),
-    "links": Measure("volume", "{} linked pairs"),
-    "nodes": Measure("scattered", "{} linked nodes", below="concentrated"),
-    "leaves": Measure("scattered", "{} nodes with one neighbour", below="concentrated"),
-    "forks": Measure("concentrated", "{} paths of two links", below="scattered"),
-    "triangles": Measure("clique", "{} triangles", below="rewired"),
-    "mutual": Measure("mutual", "{} pairs linked both ways", below="rewired"),
-    "clique": Measure("clique", "a close-knit egonet worth {} triangles", "max", local=True),
-    "core": Measure("dense_core", "a core in which each node has {} links", "max", None, True, grain=6),
-    "block": Measure("biclique", "a two-sided block worth {} squares", "max", local=True),
-    "star": Measure("star", "a node with {} neighbours", "max", local=True),
-    "triples": Measure("cycles", "about {} one-way cycles of 3", local=True),
-    "short_cycles": Measure("cycles", "about {} one-way cycles of 4 or 5", local=True),
-    "long_cycles": Measure("cycles", "about {} one-way cycles of 6 or more", local=True),
-    "rings": Measure("cycles", "one-way cycles worth {} closed rings", local=True, grain=4),
-    "on_cycles": Measure("cycles", "{} nodes on one-way cycles", grain=0.2),
-    "passing": Measure("chains", "{} nodes with one link in and one out"),
-    "strangers": Measure("rewired", "{} pairs never linked before"),
-    "newcomers": Measure("newcomers", "{} nodes never linked before"),
-    "surge": Measure("star", "a node with {} new neighbours too many", "max", local=True),
+    "relationships": Measure("volume", "{} relationship{s}"),
+    "repeats": Measure("repeats", "{} repeated relationship{s}"),
+    "links": Measure("volume", "{} linked pair{s}"),
+    "nodes": Measure("scattered", "{} linked node{s}", below="concentrated"),
+    "leaves": Measure("scattered", "{} node{s} with one neighbour", below="concentrated"),
+    "forks": Measure("concentrated", "{} path{s} of two links", below="scattered"),
+    "triangles": Measure("clique", "{} triangle{s}", below="rewired"),
+    "mutual": Measure("mutual", "{} pair{s} linked both ways", below="rewired"),
+    "clique": Measure("clique", "a close-knit egonet worth {} triangle{s}", "max", local=True),
+    "core": Measure("dense_core", "a core of {} link{s} per node", "max", local=True, grain=6),
+    "block": Measure("biclique", "a two-sided block worth {} square{s}", "max", local=True),
+    "star": Measure("star", "a node with {} neighbour{s}", "max", local=True),
+    "triples": Measure("cycles", "about {} one-way cycle{s} of 3", local=True),
+    "short_cycles": Measure("cycles", "about {} one-way cycle{s} of 4 or 5", local=True),
+    "long_cycles": Measure("cycles", "about {} one-way cycle{s} of 6 or more", local=True),
+    "rings": Measure("cycles", "one-way cycles worth {} closed ring{s}", local=True, grain=4),
+    "on_cycles": Measure("cycles", "{} node{s} on one-way cycles", grain=0.2),
+    "passing": Measure("chains", "{} node{s} with one link in and one out"),
+    "strangers": Measure("rewired", "{} pair{s} never linked before"),
+    "newcomers": Measure("newcomers", "{} node{s} never linked before"),
+    "surge": Measure("star", "a node with a surge of {} new neighbour{s}", "max", local=True),
     "heaviest": Measure("heavy_vicinity", "an egonet that weighs {}", "max", None, True, False),
     "dominant": Measure("dominant_link", "a link that weighs {}", "max", None, True, False),
     "amount": Measure("amounts", "a typical weight of {}", below="amounts", counted=False),
@@ -64,7 +65,7 @@ def measure_named(name: str) -> Measure:
     name = name.removeprefix(NEW)
     if name.startswith(RULE):
         rule = name.removeprefix(RULE)
-        return Measure("rule", f"{{}} separate subgraphs of the rule '{rule}'", local=True)
+        return Measure("rule", f"{{}} separate subgraph{{s}} of the rule '{rule}'", local=True)
     return MEASURES[name]
 
 

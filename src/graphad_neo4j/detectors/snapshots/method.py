@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar, Self
 
@@ -28,7 +29,8 @@ class Snapshots(HistoryFinder):
 
     by: str | None = Field(
         default=None,
-        description="Split by 'time', by 'component', or by this node feature. "
+        description="Split by 'time', by 'component', by relationship 'type', or by this node "
+        "feature. "
         "By default by time where there are times, and else by component.",
     )
     window: Window = Field(
@@ -48,6 +50,7 @@ class Snapshots(HistoryFinder):
 
     def _search(self, graph: Graph, learned: Learned | None) -> Search:
         from graphad_neo4j.detectors.snapshots import search, splits
+        from graphad_neo4j.detectors.snapshots.rules import blank
 
         timed = graph.time is not None or self.window is not None
         by = self.by or (splits.TIME if timed else splits.COMPONENT)
@@ -59,8 +62,13 @@ class Snapshots(HistoryFinder):
                 study = search.study_windows(graph, timeline, learned)
             notes = ["No relationship has a time, so there are no windows."]
         else:
-            whole = by == splits.COMPONENT and by not in graph.features
-            split = splits.by_component(graph) if whole else splits.by_property(graph, by)
+            if by in graph.features or by not in (splits.COMPONENT, splits.TYPE):
+                split = splits.by_property(graph, by)
+            elif by == splits.COMPONENT:
+                split = splits.by_component(graph)
+            else:
+                # The types are the snapshots here, and so no layers of them.
+                split, graph = splits.by_type(graph), replace(graph, types=blank(len(graph.types)))
             if len(split.rows):
                 study = search.study_collection(graph, split, by, learned)
             notes = split.notes

@@ -26,6 +26,7 @@ from graphad_neo4j.wording import abridged, listed
 _LEAST_EXPLAINED = 10
 _TIE_BREAK = 1e-11
 _FEWEST_SNAPSHOTS = 8
+_TIMELESS = {"start": pd.NaT, "end": pd.NaT}
 
 
 class Study(NamedTuple):
@@ -65,8 +66,8 @@ def study_windows(graph: Graph, timeline: history.Timeline, learned: Learned | N
 
     found = judgement.compare_layers(table, collection.layer, compare)
     trials = np.searchsorted(np.unique(parts["window"]), window) + 1
-    facts = {**timeline.facts(), "by": splits.TIME, "measures": list(table.columns)}
-    model = Learned(facts, history.stored(parts=parts, **new.history))
+    facts = {"by": splits.TIME, "measures": list(table.columns)}
+    model = timeline.model(facts, parts=parts, **new.history)
     columns = {"start": split.names, "end": timeline.windows.start(window + 1)}
     return Study(split, collection, new, table, found, trials, "earlier windows", columns, model)
 
@@ -88,7 +89,9 @@ def study_collection(graph: Graph, split: splits.Split, by: str, learned: Learne
 
     found = judgement.compare_layers(table, collection.layer, compare)
     trials = np.full(len(split.names), len(split.names))
-    return Study(split, collection, None, table, found, trials, "others of its size", {}, learned)
+    return Study(
+        split, collection, None, table, found, trials, "others of its size", _TIMELESS, learned
+    )
 
 
 def report(graph: Graph, study: Study, scores: Callable[[Floats], Floats]) -> Search:

@@ -1,21 +1,16 @@
-"""Cores, cycles and grammar rules. What is found at a copy depends on its component alone."""
+"""Cores, blocks and cycles. What is found at a copy depends on its component alone."""
 
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.snapshots.collection import BOTH, Links
-from graphad_neo4j.grammar import Grammar
-from graphad_neo4j.graph import Graph
-from graphad_neo4j.graph.selection import Selection
 from graphad_neo4j.kernels import kernel
 
 _CYCLE_BUDGET = 256
 """The links that the search for a cycle may follow from one node."""
-_LARGEST_PIECE = 64
 _MOST_SHARED = 40
 """The neighbours beyond which a node is left out of blocks. A wider block is a dense core."""
 
@@ -68,38 +63,6 @@ def cycles(links: Links) -> tuple[Ints, Floats]:
         np.empty((2, _CYCLE_BUDGET + 1), np.int32), np.empty(_CYCLE_BUDGET + 1),
     )  # fmt: skip
     return lengths, keeping
-
-
-def whole_rules(links: Links) -> pd.DataFrame:
-    """The `name` and `size` of the rule at each copy whose whole component is one rule.
-
-    How the grammar cuts a larger component depends on the rest of the graph, and so on later data.
-    """
-    component = components(len(links.part), links.low, links.high)
-    size = np.bincount(component)[component]
-    small, copies = links.only(((size > 2) & (size <= _LARGEST_PIECE))[links.low])
-    if len(copies) == 0:
-        return pd.DataFrame({"name": pd.Categorical([]), "size": copies}, index=copies)
-    arcs = small.arcs(np.ones(len(small.low), bool))
-    parsed = Grammar(rounds=1).fit(bare_graph(len(copies), *arcs, links.directed)).result_
-    subgraph = pd.factorize(parsed.nodes["subgraph_id"])[0] + 1
-    whole = (subgraph > 0) & (np.bincount(subgraph)[subgraph] == size[copies])
-    rule, rule_ids = pd.factorize(parsed.nodes["rule_id"][whole])
-    names = pd.Categorical(parsed.rules["name"].reindex(rule_ids))
-    return pd.DataFrame({"name": names.take(rule), "size": size[copies[whole]]}, copies[whole])
-
-
-def bare_graph(count: int, source: Ints, target: Ints, directed: bool) -> Graph:
-    """Without labels, types, weights or times."""
-    labels, types = (
-        pd.Categorical.from_codes(np.zeros(length, np.int8), pd.Index([""]))
-        for length in (count, len(source))
-    )
-    return Graph(
-        pd.RangeIndex(count), labels, source.astype(np.int32), target.astype(np.int32), types,
-        np.arange(len(source)),
-        selection=Selection(direction="natural" if directed else "undirected"),
-    )  # fmt: skip
 
 
 def _matrix(count: int, source: Ints, target: Ints) -> csr_array:

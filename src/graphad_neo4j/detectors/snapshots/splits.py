@@ -14,7 +14,7 @@ from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.wording import counted
 
-TIME, COMPONENT = "time", "component"
+TIME, COMPONENT, TYPE = "time", "component", "type"
 
 
 class Split(NamedTuple):
@@ -48,11 +48,18 @@ def by_component(graph: Graph) -> Split:
     return Split(np.arange(graph.relationship_count), snapshot, names, places, [])
 
 
+def by_type(graph: Graph) -> Split:
+    present, snapshot = numbered(graph.types.codes.astype(np.int64))
+    names = graph.types.categories[present]
+    places = [f"in {name or 'the graph'}" for name in names]
+    return Split(np.arange(graph.relationship_count), snapshot, names, places, [])
+
+
 def by_property(graph: Graph, name: str) -> Split:
     if name not in graph.features:
         raise InputError(
             f"Cannot split by '{name}', which is not among the graph's features. Read it with "
-            f"--feature (features=). {suggestion(name, [TIME, COMPONENT, *graph.features])}"
+            f"--feature (features=). {suggestion(name, [TIME, COMPONENT, TYPE, *graph.features])}"
         )
     feature = graph.features[name]
     try:
