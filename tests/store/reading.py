@@ -1,6 +1,15 @@
 """What the tests of reading share: a small bank, and plain views of a graph."""
 
+from graphad_neo4j.store.advice import suggest
+from graphad_neo4j.store.catalog import Catalog
 from tests.store.helpers import cypher
+
+ODD_NAMES = [
+    "two words",
+    "back`tick",
+    "\\u0060) DETACH DELETE it //",
+    "💸 it's \\ a.b",
+]
 
 
 def unique(db, label, key):
@@ -25,6 +34,23 @@ def bank(db):
           (ann)-[:OWNS]->(z), (ann)-[:OWNS]->(a), (bo)-[:OWNS]->(bond)
         """,
     )
+
+
+def transfers(db, sender, receiver):
+    unique(db, "Account", "id")
+    unique(db, "Tx", "ref")
+    cypher(db, "UNWIND ['a', 'b', 'c'] AS id CREATE (:Account {id: id})")
+    cypher(
+        db,
+        "UNWIND [['a', 'b', 1], ['a', 'b', 2], ['b', 'c', 3], ['c', 'c', 4]] AS row "
+        "MATCH (a:Account {id: row[0]}), (b:Account {id: row[1]}) "
+        f"CREATE (a){sender}(:Tx {{ref: 't' + row[2], amount: 10 * row[2], "
+        f"at: date({{year: 2024, month: row[2]}})}}){receiver}(b)",
+    )
+
+
+def suggested(db):
+    return suggest(Catalog(db.connection), db.inspect())
 
 
 def edges(graph, *columns):

@@ -4,14 +4,7 @@ import pytest
 
 import graphad_neo4j as ga
 from tests.store.helpers import cypher, snapshot
-from tests.store.reading import edges, feature, unique
-
-ODD_NAMES = [
-    "two words",
-    "back`tick",
-    "\\u0060) DETACH DELETE it //",
-    "💸 it's \\ a.b",
-]
+from tests.store.reading import ODD_NAMES, edges, feature, unique
 
 
 def test_large_integer_keys_stay_exact_beside_nodes_without_one(db):
@@ -39,7 +32,7 @@ def test_keys_that_collide_are_qualified_by_label(db):
     assert edges(db.read(key=["id", "Film.title"])) == [("1", "Up")]
     assert edges(db.read(key={"User": "name", "Film": "title"})) == [("Ann", "Up")]
     assert db.read(key="id", around="Film:1").node_count == 2
-    with pytest.raises(ga.InputError, match="Several nodes have the id 1. Write it as Label:1"):
+    with pytest.raises(ga.InputError, match=r"Several nodes have the id 1\. Write it as Label:1"):
         db.read(key="id", around=1)
 
 
@@ -70,8 +63,13 @@ def test_odd_names_and_values_stay_text(db, odd):
         "(a)-[out:$($kind)]->(hub), (hub)-[in:$($back)]->(b) "
         "SET a[$key] = $odd, b[$key] = 'b', hub[$key] = 'hub', a[$size] = 1, hub[$size] = 2, "
         "out[$size] = 3, in[$size] = 4",
-        **{"label": label, "hub": hub, "kind": kind, "back": back},
-        **{"key": key, "size": size, "odd": odd},
+        label=label,
+        hub=hub,
+        kind=kind,
+        back=back,
+        key=key,
+        size=size,
+        odd=odd,
     )
     before = snapshot(db)
 

@@ -8,20 +8,7 @@ import pytest
 
 import graphad_neo4j as ga
 from tests.store.helpers import cypher
-from tests.store.reading import edges, unique
-
-
-def transfers(db, sender, receiver):
-    unique(db, "Account", "id")
-    unique(db, "Tx", "ref")
-    cypher(db, "UNWIND ['a', 'b', 'c'] AS id CREATE (:Account {id: id})")
-    cypher(
-        db,
-        "UNWIND [['a', 'b', 1], ['a', 'b', 2], ['b', 'c', 3], ['c', 'c', 4]] AS row "
-        "MATCH (a:Account {id: row[0]}), (b:Account {id: row[1]}) "
-        f"CREATE (a){sender}(:Tx {{ref: 't' + row[2], amount: 10 * row[2], "
-        f"at: date({{year: 2024, month: row[2]}})}}){receiver}(b)",
-    )
+from tests.store.reading import edges, transfers
 
 
 @pytest.mark.parametrize(

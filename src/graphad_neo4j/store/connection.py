@@ -60,22 +60,29 @@ class Connection:
         self._retry_seconds = RETRY_SECONDS
         # Shared bookmarks make every session see the others' writes, on a cluster too.
         self._bookmarks = driver.execute_query_bookmark_manager
-        with self._plain_errors(), self._session(neo4j.READ_ACCESS) as session:
-            _check_version(driver.get_server_info().agent)
-            self.database = session.run("RETURN 1").consume().database
+        # A plain session, since an old server would refuse the options before its version shows.
+        with (
+            self._plain_errors(),
+            driver.session(database=database, default_access_mode=neo4j.READ_ACCESS) as session,
+        ):
+            greeting = session.run("RETURN 1").consume()
+        _check_version(greeting.server.agent)
+        self.database = greeting.database
 
     @classmethod
     def open(
         cls, credentials: Credentials, concurrency: int, driver_options: Mapping[str, Any]
     ) -> Self:
+        if not re.match(r"(neo4j|bolt)(\+s|\+ssc)?://", credentials.uri):
+            raise InputError(
+                f"{credentials.uri} is not a Bolt address. Those look like "
+                "neo4j://localhost:7687 or neo4j+s://example.com."
+            )
         options = {"connection_timeout": 10.0, "telemetry_disabled": True, **driver_options}
         try:
             driver = neo4j.GraphDatabase.driver(credentials.uri, auth=credentials.auth, **options)
         except (exceptions.ConfigurationError, ValueError) as error:
-            raise InputError(
-                f"Cannot use {credentials.uri} ({error}). Addresses look like "
-                "neo4j://localhost:7687 or neo4j+s://example.com."
-            ) from None
+            raise InputError(f"Cannot connect to {credentials.uri}. {error}") from None
         try:
             return cls(driver, credentials.database, concurrency)
         except DatabaseError as error:
@@ -174,6 +181,8 @@ class Connection:
             return BatchTooLargeError(f"Neo4j has too little memory or time for this: {said}")
         if isinstance(error, exceptions.AuthError):
             return LoginError("Neo4j did not accept the user name and password.")
+        if "CredentialsExpired" in error.code:
+            return LoginError("The password must be changed first, in Browser or cypher-shell.")
         if "DatabaseNotFound" in error.code:
             return DatabaseError(
                 f"There is no database '{self.database}'. Leave NEO4J_DATABASE unset to use "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from graphad_neo4j import progress
 from graphad_neo4j.store.catalog import SAMPLE_SIZE, Catalog
-from graphad_neo4j.store.cypher import has_any, name
+from graphad_neo4j.store.cypher import name
 from graphad_neo4j.store.transfers import TransferLayout, recognise
 from graphad_neo4j.store.values import plain
 
@@ -20,9 +20,9 @@ ValueKind: TypeAlias = Literal[
     "number", "numeric text", "boolean", "category", "text", "date", "vector", "list", "mixed"
 ]
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d\d?:\d\d.*)?")
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
-_MOST_CATEGORIES = 30
+_MOST_CATEGORIES, _LONGEST_CATEGORY = 30, 80
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,9 @@ class Property:
     kind: ValueKind
     filled: float
     """The share of the sample that has it."""
-    distinct: float
-    """Distinct values, as a share of those who have it."""
+    distinct: int
+    seen: int
+    """How many different values there were, among how many."""
 
 
 @dataclass(frozen=True)
@@ -113,15 +114,24 @@ def _properties(sample: list[dict[str, Any]]) -> list[Property]:
             columns[key].append(plain(value))
     summaries = []
     for key, values in sorted(columns.items()):
-        distinct = len(set(map(str, values)))
+        counts = Counter(map(str, values))
         kinds = set(map(_kind, values))
         if kinds <= {"text", "numeric text", "date"} and len(kinds) > 1:
             kinds = {"text"}
         kind: ValueKind = kinds.pop() if len(kinds) == 1 else "mixed"
-        if kind == "text" and distinct <= min(_MOST_CATEGORIES, len(values) / 2):
+        if kind == "text" and _are_categories(counts):
             kind = "category"
-        summaries.append(Property(key, kind, len(values) / len(sample), distinct / len(values)))
+        summaries.append(Property(key, kind, len(values) / len(sample), len(counts), len(values)))
     return summaries
+
+
+def _are_categories(counts: Counter[str]) -> bool:
+    """Few short values, most of which recur. A placeholder among free text does not qualify."""
+    recurring = sum(count > 1 for count in counts.values())
+    return (
+        len(counts) <= min(_MOST_CATEGORIES, 2 * recurring)
+        and max(map(len, counts)) <= _LONGEST_CATEGORY
+    )
 
 
 def _kind(value: Any) -> ValueKind:
@@ -136,18 +146,6 @@ def _kind(value: Any) -> ValueKind:
             return "vector"
         case list():
             return "list"
-    if _ISO_DATE.fullmatch(value):
+    if _DATE.fullmatch(value):
         return "date"
     return "numeric text" if _NUMBER.fullmatch(value) else "text"
-
-
-def weight_trouble(catalog: Catalog, pattern: str, weight: str) -> dict[str, bool]:
-    """Whether any `it` in the pattern has a weight that is text, missing or negative."""
-    value = f"it.{name(weight)}"
-    [row] = catalog.connection.read(
-        f"MATCH {pattern} WITH it, toFloatOrNull({value}) AS number RETURN "
-        f"count(CASE WHEN {has_any('it', [weight])} AND {value} IS :: STRING THEN 1 END) > 0 AS text, "
-        "count(CASE WHEN number IS NULL OR isNaN(number - number) THEN 1 END) > 0 AS missing, "
-        "coalesce(min(number) < 0, false) AS negative"
-    )
-    return row

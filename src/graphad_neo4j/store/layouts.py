@@ -52,12 +52,9 @@ def layout_of(projection: Projection, types: list[str], dated: bool) -> Layout:
         carriers = f"(it:{name(projection.transfer)})"
     elif projection.shared:
         link, shared = f"-[{any_of(types)}]-", any_of(projection.shared)
-        member = f"({any_of(projection.labels)})"
         pattern = f"(source){link}(via{shared}){link}(target)"
-        conditions = (
-            f"COUNT {{ (via){link}{member} }} <= {projection.hub_limit}",
-            "id(source) < id(target)",
-        )
+        few = f"{sharers('via', projection, types)} <= {projection.hub_limit}"
+        conditions = (few, "id(source) < id(target)")
         names = [f"SHARED_{label}" for label in projection.shared]
         code = _first_true([f"via:{name(label)}" for label in projection.shared])
         carriers = f"(it{shared})"
@@ -66,6 +63,12 @@ def layout_of(projection: Projection, types: list[str], dated: bool) -> Layout:
         names, code = types, _first_true([f"via:{name(each)}" for each in types])
         carriers = f"()-[it{any_of(types)}]->()"
     return Layout(pattern, carriers, conditions, names, code, weight, time)
+
+
+def sharers(node: str, projection: Projection, types: list[str]) -> str:
+    """How many share this node. Counting stops just past the limit, so that a hub costs no more."""
+    links = f"({node})-[{any_of(types)}]-({any_of(projection.labels)})"
+    return f"COUNT {{ MATCH {links} RETURN 1 LIMIT {projection.hub_limit + 1} }}"
 
 
 def _first_true(tests: list[str]) -> str:

@@ -13,11 +13,11 @@ from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import ConflictError, DatabaseError, InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.selection import TableSelection
-from graphad_neo4j.graph.tables import from_tables
+from graphad_neo4j.graph.tables import from_tables, id_column
 from graphad_neo4j.store.batches import in_batches
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.connection import Connection
-from graphad_neo4j.store.cypher import any_of, name
+from graphad_neo4j.store.cypher import any_of, is_tool_label, name
 from graphad_neo4j.wording import counted, listed
 
 _VALUES_PER_BATCH = 100_000
@@ -50,19 +50,12 @@ def load_tables(
     roles = columns.model_dump(include={"source", "target", "id", "label", "type"})
     graph = from_tables(edges, nodes, TableSelection(**roles))
     labels = _named(graph.labels, default_label)
-    node_table = pd.DataFrame({columns.id: graph.ids})
-    if nodes is not None:
-        listed_nodes = nodes.set_index(columns.id) if columns.id in nodes else nodes
-        node_table = (
-            listed_nodes.convert_dtypes(convert_integer=False)
-            .astype(dict.fromkeys(listed_nodes.select_dtypes("integer"), "Int64"))
-            .reindex(graph.ids.rename(columns.id))
-            .reset_index()
-        )
-    node_values = _properties(node_table, without=[columns.label])
+    node_values = _node_properties(graph, nodes, columns)
     edge_values = _properties(edges, without=[columns.source, columns.target, columns.type])
 
     catalog, used = Catalog(connection), sorted(set(labels))
+    for label in filter(is_tool_label, used):
+        raise InputError(f"The label {label} is reserved, and would never be read. Choose another.")
     if taken := [label for label in used if label in catalog.all_labels]:
         raise ConflictError(
             f"Database '{connection.database}' already has {listed(taken)} nodes. Choose another "
@@ -81,6 +74,18 @@ def _named(kinds: pd.Categorical[Any], default: str) -> Any:
     return np.array([kind or default for kind in kinds.categories], "O")[kinds.codes]
 
 
+def _node_properties(
+    graph: Graph, nodes: pd.DataFrame | None, columns: TableSelection
+) -> dict[str, pa.Array]:
+    """In the graph's order. A node that only the edge table names has nothing but its id."""
+    ids = _properties(pd.DataFrame({columns.id: graph.ids}), without=[])
+    if nodes is None:
+        return ids
+    rows = pd.Index(id_column(nodes, columns.id, "node")).get_indexer(graph.ids)
+    others = _properties(nodes, without=[columns.id, columns.label])
+    return ids | {key: each.take(pa.array(rows, mask=rows < 0)) for key, each in others.items()}
+
+
 def _properties(table: pd.DataFrame, without: list[str | None]) -> dict[str, pa.Array]:
     properties = {}
     for column in table.columns.drop(without, errors="ignore"):
@@ -88,12 +93,26 @@ def _properties(table: pd.DataFrame, without: list[str | None]) -> dict[str, pa.
             values = pa.array(table[column])
             if pa.types.is_decimal(values.type):
                 values = values.cast(pa.float64())
+            elif pa.types.is_uint64(values.type):
+                values = values.cast(pa.int64())
             elif pa.types.is_timestamp(values.type):
                 values = values.cast(pa.timestamp("us", "UTC"), safe=False)
         except (pa.ArrowException, OverflowError) as error:
             raise InputError(f"Column '{column}' cannot be stored in Neo4j: {error}") from None
+        if pa.types.is_nested(values.type) and not _is_flat_list(values):
+            raise InputError(
+                f"Column '{column}' cannot be stored in Neo4j, whose properties hold no maps, and "
+                "no lists with gaps or other lists in them."
+            )
         properties[str(column)] = values
     return properties
+
+
+def _is_flat_list(values: pa.Array) -> bool:
+    if pa.types.is_struct(values.type):
+        return False
+    items = values.flatten()
+    return not pa.types.is_nested(items.type) and not items.null_count
 
 
 def _create(
@@ -126,9 +145,8 @@ def _create(
     if (count(f"({own})"), count(f"({own})-->()")) != (graph.node_count, graph.relationship_count):
         raise DatabaseError("The connection broke during the import, which was undone. Try again.")
     for label in sorted(set(labels)):
-        connection.change_schema(
-            f"CREATE CONSTRAINT IF NOT EXISTS FOR (it:{name(label)}) REQUIRE it.{name(key)} IS UNIQUE"
-        )
+        unique = f"(it:{name(label)}) REQUIRE it.{name(key)} IS UNIQUE"
+        connection.change_schema(f"CREATE CONSTRAINT IF NOT EXISTS FOR {unique}")
 
 
 def _send(
@@ -139,6 +157,8 @@ def _send(
     values: dict[str, pa.Array],
     ends: dict[str, Ints],
 ) -> Ints:
+    values = {key: each.take(rows) for key, each in values.items()}
+    values = {key: each for key, each in values.items() if each.null_count < len(each)}
     assignments = ", ".join(f"it.{name(key)} = $c{index}[i]" for index, key in enumerate(values))
     statement = (
         f"UNWIND range(0, $last) AS i {create} {'SET ' * bool(values)}{assignments} "
@@ -147,9 +167,7 @@ def _send(
 
     def send(batch: slice) -> list[int]:
         some = rows[batch]
-        parameters = {
-            f"c{i}": each.take(some).to_pylist() for i, each in enumerate(values.values())
-        }
+        parameters = {f"c{i}": each[batch].to_pylist() for i, each in enumerate(values.values())}
         parameters |= {end: ids[some].tolist() for end, ids in ends.items()}
         row = connection.write(statement, {**parameters, "last": len(some) - 1})
         assert row is not None

@@ -74,6 +74,6 @@ def _step(edges: PatternReader, frontier: Ints, limit: int) -> tuple[Ints, int]:
             f"UNWIND CASE WHEN size(near) > {limit} THEN [-1] ELSE near END AS far"
         ),
         {"far": scan.integer_field("far")},
-        batch_rows=1000,
+        rows_per_id=50,
     )["far"].to_numpy()
     return np.unique(found[found >= 0]), int((found < 0).sum())

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j import progress
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.store import scan
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.cypher import any_of, name
 from graphad_neo4j.store.identity import Kind
-from graphad_neo4j.store.layouts import layout_of
+from graphad_neo4j.store.layouts import layout_of, sharers
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.values import is_dated, time_field
 from graphad_neo4j.wording import counted
+
+_ROWS_PER_SOURCE = 5
 
 
 class PatternReader:
@@ -46,11 +51,15 @@ class PatternReader:
     def rough_count(self) -> int:
         """From the server's statistics, where they give an upper bound."""
         if self.projection.shared:
-            return self.exact_count()
+            return self._shared_pairs
         return self.catalog.count(self.layout.carriers)
 
     def exact_count(self) -> int:
-        return self.catalog.count(self.layout.match(*self.end_conditions()).removeprefix("MATCH "))
+        if self.projection.shared:
+            return self._shared_pairs
+        with progress.step("Counting relationships"):
+            match = self.layout.match(*self.end_conditions())
+            return self.catalog.count(match.removeprefix("MATCH "))
 
     def end_conditions(self) -> list[str]:
         labels = any_of(self.projection.labels)
@@ -75,8 +84,11 @@ class PatternReader:
         if among is None:
             ids, sought = scan.ids_of(connection, layout.carriers), "via"
             conditions = [] if self._ends_mostly_match() else self.end_conditions()
+            rows_per_id = 1 + self._shared_pairs // (len(ids) or 1) if self.projection.shared else 1
         else:
-            ids, sought, conditions = among, "source", ["id(target) IN $among"]
+            # With `+ 0` the planner cannot seek both ends, and then try every pair of them.
+            ids, sought, conditions = among, "source", ["id(target) + 0 IN $among"]
+            rows_per_id = _ROWS_PER_SOURCE
         edges = pd.DataFrame(
             scan.scan(
                 connection,
@@ -84,6 +96,7 @@ class PatternReader:
                 ids,
                 lambda listed: layout.match(f"id({sought}) IN {listed}", *conditions),
                 fields,
+                rows_per_id=rows_per_id,
                 parameters=None if among is None else {"among": among.tolist()},
             ),
             copy=False,
@@ -91,7 +104,7 @@ class PatternReader:
         codes = edges["type"] if "type" in edges else np.zeros(len(edges), np.int8)
         edges["type"] = pd.Categorical.from_codes(codes, pd.Index(layout.type_names))
         if self.projection.shared:
-            return self._shared_links(edges)
+            return edges.drop_duplicates(["source", "target", "via"])
         return self._transfers(edges, whole=among is None) if self.transfer else edges
 
     def has_times(self, edge_type: str) -> bool:
@@ -109,18 +122,23 @@ class PatternReader:
         ends = sum(count(f"(){link}(:{name(label)})") for label in labels)
         return min(starts, ends) >= 0.9 * self.rough_count()
 
-    def _shared_links(self, edges: pd.DataFrame) -> pd.DataFrame:
-        projection = self.projection
-        hubs = self.catalog.count(
-            f"{self.layout.carriers} WHERE COUNT {{ (it)-[{any_of(self.types)}]-"
-            f"({any_of(projection.labels)}) }} > {projection.hub_limit}"
-        )
-        if hubs:
-            self.notes.append(
-                f"Left out {counted(hubs, 'shared neighbour')} with more than "
-                f"{projection.hub_limit:,} relationships (--hub-limit)."
+    @cached_property
+    def _shared_pairs(self) -> int:
+        """From the shared nodes' degrees, without making the pairs."""
+        limit = self.projection.hub_limit
+        with progress.step("Counting shared neighbours"):
+            [row] = self.catalog.connection.read(
+                f"MATCH {self.layout.carriers} "
+                f"WITH {sharers('it', self.projection, self.types)} AS n "
+                f"RETURN sum(CASE WHEN n <= {limit} THEN n * (n - 1) / 2 END) AS pairs, "
+                f"count(CASE WHEN n > {limit} THEN 1 END) AS hubs"
             )
-        return edges.drop_duplicates(["source", "target", "via"])
+        if row["hubs"]:
+            self.notes.append(
+                f"Left out {counted(row['hubs'], 'shared neighbour')} with more than {limit:,} "
+                "relationships (--hub-limit)."
+            )
+        return int(row["pairs"])
 
     def _transfers(self, edges: pd.DataFrame, *, whole: bool) -> pd.DataFrame:
         label = self.projection.transfer

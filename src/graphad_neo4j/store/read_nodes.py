@@ -26,7 +26,8 @@ from graphad_neo4j.store.identity import (
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.values import feature_field, width
 
-_VALUES_PER_BATCH = 400_000
+_VALUES_PER_ROW = 8
+"""A node with more counts as several rows of a batch."""
 
 
 class NodeReader:
@@ -116,7 +117,7 @@ class NodeReader:
             ids,
             lambda listed: f"MATCH {kind.pattern('it')} {where(f'id(it) IN {listed}', others)}",
             fields,
-            batch_rows=max(1, min(scan.BATCH_ROWS, _VALUES_PER_BATCH // (self.width + 2))),
+            rows_per_id=1 + self.width // _VALUES_PER_ROW,
         )
         keys = split_keys(columns.pop("key"))
         nodes = pd.DataFrame({**columns, **keys})
@@ -153,7 +154,7 @@ def read_marks(connection: Connection, kind: Kind, ids: Ints) -> pd.DataFrame:
             "content": scan.value_field("content"),
             "anchor": scan.integer_field("anchor"),
         },
-        batch_rows=scan.BATCH_ROWS // 4,
+        rows_per_id=4,
     )
     marks = pd.DataFrame(columns).set_index("neo4j_id")
     return marks.assign(fingerprint=fingerprints(marks["content"]))

@@ -87,10 +87,12 @@ def _joined(fields: Mapping[str, Field], batches: list[Columns]) -> Columns:
 def ids_of(connection: Connection, pattern: str) -> Ids:
     """Internal ids that include every `it` of a pattern with labels or types alone."""
     # The count comes from statistics, and both ends from the lookup index's order.
-    edge = "COLLECT {{ MATCH {0} WITH it ORDER BY it {1} LIMIT 1 RETURN id(it) }}[0]"
+    low, high = (
+        f"COLLECT {{ MATCH {pattern} WITH it ORDER BY it {order} LIMIT 1 RETURN id(it) }}[0]"
+        for order in ("ASC", "DESC")
+    )
     [row] = connection.read(
-        f"MATCH {pattern} WITH count(*) AS count "
-        f"RETURN count, {edge.format(pattern, 'ASC')} AS low, {edge.format(pattern, 'DESC')} AS high"
+        f"MATCH {pattern} WITH count(*) AS count RETURN count, {low} AS low, {high} AS high"
     )
     if row["low"] is None or row["high"] is None:
         return range(0)
@@ -114,10 +116,13 @@ def scan(
     match: Callable[[str], str],
     fields: Mapping[str, Field],
     *,
-    batch_rows: int | None = None,
+    rows_per_id: int = 1,
     parameters: Mapping[str, Any] | None = None,
 ) -> Columns:
-    """The fields of the rows of `match(list of ids)`, over all `ids`."""
+    """The fields of the rows of `match(list of ids)`, over all `ids`.
+
+    `rows_per_id` makes batches smaller where an id gives many rows, or one that is as large.
+    """
     listed = "range($first, $last)" if isinstance(ids, range) else "$ids"
     statement = f"{match(listed)} RETURN {_collected(fields)} AS columns"
 
@@ -131,7 +136,7 @@ def scan(
         [row] = connection.read(statement, {**(parameters or {}), **chosen})
         return _converted(fields, row["columns"])
 
-    largest, threads = batch_rows or BATCH_ROWS, connection.concurrency
+    largest, threads = max(1, BATCH_ROWS // rows_per_id), connection.concurrency
     batches = in_batches(description, len(ids), read, largest=largest, threads=threads)
     return _joined(fields, batches)
 
