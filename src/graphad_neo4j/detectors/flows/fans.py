@@ -105,7 +105,7 @@ def fans(ledger: Ledger, limits: Limits, strange: Bools, *, gathering: bool) -> 
     commonplace = usual > np.maximum(_COMMONPLACE_SHARE * peers, _COMMONPLACE_COUNT)
     trails = []
     for fan in found:
-        occasions = _FEWEST_OCCASIONS + len(sizes) - np.searchsorted(sizes, fan.size)
+        occasions = _FEWEST_OCCASIONS + len(sizes) - float(sizes.searchsorted(fan.size))
         occasions += _PAID_IN_PARTS * ledger.count_as_large(fan.size)
         likeness = 0 if commonplace[side.kind[fan.account]] else fan.likeness
         crowds = ledger.count_as_large(ledger.size[fan.parts].min()) / len(fan.parts)
@@ -137,12 +137,13 @@ def _fan(
         near &= (time >= ledger.time[parts].min()) & (time <= ledger.time[parts].max())
         close = count_of_size(size.min(), size.max()) - count
         share = close / max(count_of_size(middle - reach, middle + reach) - count + 1, close, 1)
-        share = max(share, (np.ptp(size) + _ROUNDING) / (2 * reach))
+        share = max(share, (float(np.ptp(size)) + _ROUNDING) / (2 * reach))
         return float(count * bdtrc(count - 2, max(near.sum(), count) - 1, share))
 
     def judged(parts: Ints) -> _Fan:
         time, size, count = ledger.time[parts], ledger.size[parts], len(parts)
-        span = max(np.ptp(time), limits.least_delay, ledger.share_between(time.min(), time.max()))
+        share = ledger.share_between(time.min(), time.max())
+        span = max(float(np.ptp(time)), limits.least_delay, share)
         suddenness = crowding(int(in_band.sum()), count, span)
         chances = (prior * chance_of_likeness(parts, reach) for reach, prior in _OCCASIONS)
         likeness = -np.log10(max(*chances, 1e-30))

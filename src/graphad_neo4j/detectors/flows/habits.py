@@ -32,7 +32,7 @@ class Habits:
     def evidence(self, found: Matches, back: Floats | bool = False) -> Floats:
         """log10 of the likelihood ratio of each match, against chance and habit together."""
         habit = np.where(back, self.returned, self.forwarded)
-        return -np.log10((found.size_chance + self.echoed) * found.time_chance + habit)
+        return np.asarray(-np.log10((found.size_chance + self.echoed) * found.time_chance + habit))
 
 
 def habits_of(ledger: Ledger, limits: Limits, hops: Matches) -> Habits:

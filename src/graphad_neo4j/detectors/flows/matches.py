@@ -68,7 +68,7 @@ def matches(side: Side, limits: Limits, account: Ints, time: Floats, size: Float
         chances = np.ones((len(accounts), MOST_KEPT, 2))
         _match(side, limits, accounts, time[part].copy(), size[part].copy(), places, chances)
         kept = query, _ = np.nonzero(places >= 0)
-        return query + first, side.payment[places[kept]], *chances[kept].T
+        return query + first, side.payment[places[kept]], chances[*kept, 0], chances[*kept, 1]
 
     parts = in_threads(some, range(0, max(len(account), 1), _CHUNK))
     return Matches(*map(np.concatenate, zip(*parts, strict=True)))

@@ -45,7 +45,8 @@ class Flows(Finder):
         default=None,
         gt=0,
         description="The longest that money may rest in one account: in days where times are "
-        "dates, else in their own unit. By default, a quarter of the graph's period, or more in a tiny graph.",
+        "dates, else in their own unit. By default, a quarter of the graph's period, or more in "
+        "a tiny graph.",
     )
     near_misses: int = Field(
         default=500, ge=0, description="How many of the best unflagged flows to list as well."

@@ -88,7 +88,7 @@ def joined(trails: list[Trail]) -> list[list[Trail]]:
         payments = trail.payments.tolist()
         met = sorted({owner[each] for each in payments if each in owner})
         first, last = set(trail.first.tolist()), set(trail.last.tolist())
-        new = set(payments) - owner.keys()
+        new = {each for each in payments if each not in owner}
         spent_twice = first & spent and (trail.pattern == "split" or last <= new)
         funded_twice = last & funded and (trail.pattern == "gather" or first <= new)
         if met and (trail.evidence < _FIRM or spent_twice or funded_twice):
