@@ -3,7 +3,46 @@
 import numpy as np
 import pandas as pd
 
+import graphad_neo4j as ga
+from benchmarks.common import public_tables
+
 DAY = 86_400.0
+
+
+def graph_of(edges, nodes=None, **options):
+    """With the weights, times, types and labels that the tables have."""
+    columns = [*edges, *(() if nodes is None else nodes)]
+    named = {each: each for each in ("weight", "time", "type", "label") if each in columns}
+    return ga.Graph.from_pandas(edges, nodes, **named, **options)
+
+
+def public_edges(name):
+    """A public graph's ends, with amounts and times as plain numbers where it has them."""
+    edges = public_tables(name)[0].filter(["source", "target", "weight", "time"])
+    if "weight" in edges and edges.weight.min() < 0:
+        edges = edges.drop(columns="weight")
+    if "time" in edges and edges.time.dtype.kind == "M":
+        edges["time"] = (edges.time - edges.time.min()).dt.total_seconds()
+    # Some undirected graphs list each link both ways round.
+    if (
+        edges.shape[1] == 2
+        and (edges.source < edges.target).sum() == (edges.source > edges.target).sum()
+    ):
+        edges = edges[edges.source < edges.target]
+    return edges.astype(dict.fromkeys(edges.columns[2:], float))
+
+
+def hard_shapes(size=1_000_000):
+    """Graphs of about so many relationships on which a careless method takes quadratic time."""
+    steps = np.arange(size)
+    ends = {
+        "path": (steps, steps + 1),
+        "hub": (np.zeros(size, int), steps + 1),
+        "three hubs": (steps % 3, 3 + steps // 3),
+        "clique": np.triu_indices(int(np.sqrt(2 * size)), 1),
+        "one pair": (np.zeros(size, int), np.ones(size, int)),
+    }
+    return {name: pd.DataFrame({"source": a, "target": b}) for name, (a, b) in ends.items()}
 
 
 def communities(nodes=3000, degree=12, mixing=0.1, sizes=(15, 80), seed=0):

@@ -68,15 +68,24 @@ def as_graph(edges, nodes=None, **options):
     return ga.Graph.from_pandas(edges, nodes, **named, **options)
 
 
-def planted(edges, weights, pattern, size, seed):
+def scored(edges, nodes=None, **options):
+    return ga.OddBall().fit(as_graph(edges, nodes, **options)).result_
+
+
+def with_pairs(edges, pairs):
+    return pd.concat([edges, pd.DataFrame(pairs, columns=["source", "target"])], ignore_index=True)
+
+
+def planted(edges, weights, pattern, size, seed, avoid=()):
     """The edges with one pattern added, and the nodes that should be named for it.
 
     `size` is a star's spokes, a clique's members, or the factor on the weights of the others.
     """
     random = np.random.default_rng(seed)
     degrees = pd.concat([edges.source, edges.target]).value_counts().sort_index()
-    ordinary = degrees[degrees.between(degrees.quantile(0.3), degrees.quantile(0.9))]
-    nodes = random.permutation(ordinary.index).tolist()
+    typical = degrees[degrees > 1]
+    ordinary = typical[typical.between(typical.quantile(0.3), typical.quantile(0.9))]
+    nodes = random.permutation(ordinary.index.difference(list(avoid))).tolist()
     if pattern == "star":
         odd, pairs = nodes[:1], [(nodes[0], degrees.index.max() + 1 + i) for i in range(size)]
     elif pattern == "clique":

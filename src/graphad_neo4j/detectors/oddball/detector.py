@@ -75,7 +75,7 @@ class OddBall(Detector):
 
         memory = Memory({} if learned is None else learned.arrays, learning=learned is None)
         result = score(graph, memory, self.steps, self.laws, self.by_type)
-        return learned or Learned({"format": _FORMAT}, memory.arrays), result
+        return learned or Learned({"format": _FORMAT}, dict(sorted(memory.arrays.items()))), result
 
     def findings(self, result: Result, nodes: Ints) -> list[Finding]:
         from graphad_neo4j.detectors.oddball.findings import describe

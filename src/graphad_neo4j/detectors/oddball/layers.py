@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -84,10 +84,11 @@ class Layer:
         for label, group in zip(labels.categories, groups, strict=True):
             if len(group) == 0:
                 continue
-            if self.memory.under(label).decides("split", lambda g=group: self._sides_differ(g)):  # type: ignore[misc]
+            if self.memory.under(label).decides("split", partial(self._sides_differ, group)):
                 busier = self._sides[0][group]
-                yield label, "busier", group[busier]
-                yield label, "quieter", group[~busier]
+                for side, members in (("busier", group[busier]), ("quieter", group[~busier])):
+                    if len(members):
+                        yield label, side, members
             else:
                 yield label, "", group
 

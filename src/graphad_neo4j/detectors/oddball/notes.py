@@ -45,11 +45,13 @@ def _place(row: Row, spared: list[Row]) -> str:
     others = [each for each in spared if row["law"] in (each["law"], "all")]
     if not others:
         return ""
+    nodes = f"{row['label']} nodes" if row["label"] else "nodes without a label"
+    if all(each["label"] != row["label"] for each in others):
+        return nodes
     layer = f"type {row['layer']}" if row["layer"] else ""
     labels = {each["label"] for each in others if each["layer"] == row["layer"]}
     if not labels:
         return layer or "all types together"
-    nodes = f"{row['label']} nodes" if row["label"] else "nodes without a label"
     if row["label"] in labels:
         nodes = f"the {row['nodes']:,} {row['label']} nodes on one side".replace("  ", " ")
     return f"{nodes} in {layer}" if layer else nodes

@@ -21,18 +21,19 @@ def quantities(law: str, layer: Layer, egonets: Egonets) -> tuple[Floats, Floats
         "ego_eigenvalue": lambda: egonets.eigenvalue,
         "ego_rank_slope": lambda: egonets.rank_slope,
         "ego_cycles": lambda: layer.cycles,
-        **{name: lambda n=name: getattr(layer.flows, n) for name in Flows._fields},  # type: ignore[misc]
     }
     features = layer.graph.features
 
     def values(name: str) -> Floats:
         if name in measured:
             return measured[name]()
+        if name in Flows._fields:
+            return layer.flows[Flows._fields.index(name)]
         if name not in features:
             raise InputError(
                 f"Law '{law}' names '{name}', which is neither an egonet measure nor a node "
                 "property read with --feature (features=). "
-                + suggestion(name, [*measured, *features])
+                + suggestion(name, [*measured, *Flows._fields, *features])
             )
         feature = features[name]
         if isinstance(feature, pd.Series):

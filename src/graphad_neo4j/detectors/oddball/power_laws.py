@@ -23,7 +23,13 @@ class PowerLaw(NamedTuple):
     r_squared: float
 
     def expected(self, log_x: Floats) -> Floats:
-        return np.asarray(self.coefficient * np.exp(self.exponent * log_x.astype(np.float64)))
+        log_y = np.log(self.coefficient) + self.exponent * log_x.astype(np.float64)
+        return np.asarray(np.exp(np.clip(log_y, -200, 200)))
+
+
+def logs(values: Floats) -> Floats:
+    """In single precision, which also hides the rounding that a change of unit brings."""
+    return np.log(np.clip(values, 1e-37, 1e37), dtype=np.float32)
 
 
 def fit_power_law(log_x: Floats, log_y: Floats) -> PowerLaw:
@@ -34,17 +40,9 @@ def fit_power_law(log_x: Floats, log_y: Floats) -> PowerLaw:
     # A median of a few nodes follows any outlier among them, so such bins are a last resort.
     kept = counts >= (_LEAST_BIN if (counts >= _LEAST_BIN).sum() > 1 else 1)
     middles = np.cumsum(counts) - counts + (counts - 1) // 2
-    x, y = np.sort(log_x)[middles[kept]].astype(np.float64), np.empty(kept.sum())
-    for at, values in enumerate(
-        values
-        for values, keep in zip(
-            np.split(log_y[np.argsort(bins, kind="stable")], np.cumsum(counts)[:-1]),
-            kept,
-            strict=True,
-        )
-        if keep
-    ):
-        y[at] = np.sort(values)[(len(values) - 1) // 2]
+    x = np.sort(log_x)[middles[kept]].astype(np.float64)
+    by_bin = np.split(log_y[np.argsort(bins, kind="stable")], np.cumsum(counts)[:-1])
+    y = np.array([np.sort(by_bin[at])[(counts[at] - 1) // 2] for at in np.flatnonzero(kept)], float)
     exponent = float(np.polyfit(x, y, 1)[0]) if len(x) > 1 else 1.0
     intercept = float(np.mean(y - exponent * x))
     spread = float(log_y.var())
@@ -63,7 +61,7 @@ def local_outlier_factor(memory: Memory, log_x: Floats, log_y: Floats) -> Floats
     """About 1 amid the fitted graph's points, and more for a point that lies apart from them."""
     from scipy.spatial import KDTree
 
-    column, row = (np.rint(logs / _GRID).astype(np.int32) for logs in (log_x, log_y))
+    column, row = (np.rint(axis / _GRID).astype(np.int32) for axis in (log_x, log_y))
     cell_of, cells = pd.factorize((column << 16) + row)
     columns, rows = np.divmod(cells + (1 << 15), 1 << 16)
     points = np.column_stack([columns, rows - (1 << 15)])

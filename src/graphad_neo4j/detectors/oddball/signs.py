@@ -141,13 +141,13 @@ def _sparse(layer: Layer, nodes: Ints) -> Bools:
 def _small(values: Floats) -> float:
     """A low value of a quantity. Above it the quantity is compared by ratio, below by distance."""
     sizes = np.sort(np.abs(values[values != 0]))
-    return float(sizes[len(sizes) // 10]) if len(sizes) else 1.0
+    return float(sizes[len(sizes) // 10]) / 4 if len(sizes) else 1.0
 
 
 def _step(logs: Floats) -> float:
-    """The widest gap between the common values."""
-    ordered = np.sort(logs)
-    return float(np.diff(ordered[: len(logs) * 19 // 20]).max(initial=0).clip(max=1))
+    """The widest gap that has more than a few values on either side."""
+    few = max(int(np.sqrt(len(logs))) // 4, 1)
+    return float(np.diff(np.sort(logs)[few:-few]).max(initial=0))
 
 
 def _usual_count(peers: Peers, name: str, counts: Floats, slopes: tuple[float, float]) -> Floats:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.oddball.egonets import Egonets
+from graphad_neo4j.detectors.oddball.kind import Kind
 from graphad_neo4j.detectors.oddball.layers import Layer
 from graphad_neo4j.detectors.oddball.notes import notes
 from graphad_neo4j.detectors.oddball.signs import Sign
@@ -19,6 +20,7 @@ _WHOLE_GRAPH_PREFERENCE = 0.5
 """What shows in one type's layer shows in the whole graph too, and the type says more."""
 _MOST_FLOW_CLAIM = 2.0
 """Each of the four patterns unbalances a node, so the flow law gives way to any that shows."""
+_HIGHEST_OF_ALL = ("out_of_line", "oddball_lof")
 _LAW_COLUMNS = {
     "law": "str", "layer": "str", "label": "str", "side": "str", "nodes": "int64",
     "exponent": "float64", "coefficient": "float64", "r_squared": "float64", "left_out": "str",
@@ -45,11 +47,15 @@ class Tally:
         self._causes: list[tuple[str, str, str | None]] = []
         self._sure = np.log10(count) + 1
 
-    def raise_to(self, column: str, nodes: Ints, values: Floats) -> None:
-        self.columns[column][nodes] = np.maximum(self.columns[column][nodes], values)
+    def add(self, record: Kind) -> None:
+        self.laws += record.rows
+        for signs in record.signs:
+            self._add_test(record.layer, signs)
+        for name, nodes, values in record.values:
+            column = self.columns[name]
+            column[nodes] = np.maximum(column[nodes], values) if name in _HIGHEST_OF_ALL else values
 
-    def add(self, layer: Layer, signs: list[Sign]) -> None:
-        """The signs of one law, which share their nodes."""
+    def _add_test(self, layer: Layer, signs: list[Sign]) -> None:
         nodes = layer.nodes[signs[0].nodes]
         self._tests[nodes] += 1
         highest = np.maximum.reduce([sign.surprise for sign in signs])
