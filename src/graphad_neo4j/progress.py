@@ -9,11 +9,11 @@ Advance: TypeAlias = Callable[[float], None]
 Listener: TypeAlias = Callable[[str, float | None], AbstractContextManager[Advance]]
 
 
-def _silent(description: str, total: float | None) -> AbstractContextManager[Advance]:
+def silent(description: str, total: float | None) -> AbstractContextManager[Advance]:
     return nullcontext(lambda amount: None)
 
 
-_listener: ContextVar[Listener] = ContextVar("listener", default=_silent)
+_listener: ContextVar[Listener] = ContextVar("listener", default=silent)
 
 
 def step(description: str, total: float | None = None) -> AbstractContextManager[Advance]:
