@@ -13,7 +13,7 @@ from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.edges.tails import norm, surprise
 from graphad_neo4j.detectors.oddball.memory import Memory
 
-_SHARE_FOR_SMALL_AMOUNTS = 0.1
+_WEIGHT_OF_SMALL_AMOUNTS = 0.6
 _LEAST_SPREAD = 0.1
 _SPREAD_PRIOR = 8.0
 _TRUSTED_SPREADS = 3.0
@@ -50,9 +50,8 @@ def judge_amounts(memory: Memory, weight: Floats, parties: list[Ints], pair: Int
 
     large = surprise(memory.under("large"), deviation, _LEAST_TAIL_SCALE)
     small = surprise(memory.under("small"), -deviation, _LEAST_TAIL_SCALE)
-    both = np.logaddexp(
-        large + np.log(1 - _SHARE_FOR_SMALL_AMOUNTS), small + np.log(_SHARE_FOR_SMALL_AMOUNTS)
-    )
+    # Little is at stake in a small amount, so it takes far more to stand out.
+    both = np.maximum(large, _WEIGHT_OF_SMALL_AMOUNTS * small)
     return Amounts(both, np.exp(centre + expected))
 
 

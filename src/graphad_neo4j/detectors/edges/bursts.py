@@ -16,6 +16,9 @@ from graphad_neo4j.kernels import in_threads, kernel
 
 PAIR, SOURCE, TARGET = range(3)
 _FEWEST = 3
+_LEAST_RISE = 5
+_SHORTEST, _LONGEST = 3e-4, 0.03
+"""Shares of time. Copies of one event are no faster than the first; a season is not a burst."""
 _LEAST_TAIL_SCALE = 0.1
 
 
@@ -56,6 +59,8 @@ def _crowding(keys: Ints, opens: Floats, closes: Floats) -> Floats:
     Rows are sorted by key and time. A window is a run of one key's rows; sizes grow by a third.
     """
     values = np.zeros(len(keys))
+    # Where times are coarse, the shortest burst is a whole moment.
+    longest = max(_LONGEST, (closes - opens).max())
     start = 0
     while start < len(keys):
         stop = start + 1
@@ -67,10 +72,10 @@ def _crowding(keys: Ints, opens: Floats, closes: Floats) -> Floats:
             step = max(size // 8, 1)
             for place in range(start, stop - size + step, step):
                 first = min(place, stop - size)
-                span = closes[first + size - 1] - opens[first]
+                span = max(closes[first + size - 1] - opens[first], _SHORTEST)
                 # The first row only opens the window.
                 inside, usual = size - 1, (total - 1) * span
-                if inside > 2 * usual:
+                if inside > _LEAST_RISE * usual and span <= longest:
                     value = inside * np.log(inside / usual) - inside + usual
                     for row in range(first, first + size):
                         values[row] = max(values[row], value)

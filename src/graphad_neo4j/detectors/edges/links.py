@@ -5,17 +5,17 @@ buyers and shops, nothing in a random graph. So a small logistic model learns to
 links, each with itself taken out, from links between nodes picked at random.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.edges import paths
 from graphad_neo4j.detectors.edges.tails import norm, surprise
 from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.graph.adjacency import Adjacency
 
-_EXAMPLES = 8000
+_EXAMPLES = 6000
+_LEAST_GAIN = 0.005
+"""In the mean log loss, for a longer walk to be worth its time."""
 _RIDGE = 1.0
 _NEWTON_STEPS = 8
 _CHUNK = 1 << 15
@@ -23,32 +23,19 @@ _ODDS_TO_SURPRISE = 2.0
 _MOST_FOR_BEING_SINGLE = 3.0
 
 
-class Links(NamedTuple):
-    surprise: Floats
-    closeness: Floats
-    """The columns of `paths.closeness`, for each pair."""
-
-
 def judge_links(
     memory: Memory, adjacency: Adjacency, source: Ints, target: Ints, pair: Ints, seed: int
-) -> Links:
+) -> Floats:
+    """−ln of the chance of so unlikely a link, for each relationship."""
     repeats = np.bincount(pair)
     one, other = np.empty((2, len(repeats)), np.int64)
     one[pair], other[pair] = source, target
-    measured = paths.closeness(adjacency, one, other)
     links = np.flatnonzero(one != other)
     if len(links) == 0:
-        return Links(np.zeros(len(pair)), measured)
+        return np.zeros(len(pair))
 
-    def learn() -> Floats:
-        random = np.random.default_rng(seed)
-        real = measured[random.choice(links, min(len(links), _EXAMPLES), replace=False)]
-        count = min(4 * len(links), _EXAMPLES)
-        starts, ends = (_picked(each[links], count, random) for each in (one, other))
-        drawn = paths.closeness(adjacency, starts[starts != ends], ends[starts != ends])
-        return _logistic(_features(real), _features(drawn))
-
-    weights = norm(memory, "weights", learn)
+    model = norm(memory, "model", lambda: _learn(adjacency, one[links], other[links], seed))
+    measured, weights = paths.closeness(adjacency, one, other, int(model[0])), model[1:]
     odds = np.concatenate(
         [_features(measured[at : at + _CHUNK]) @ weights for at in range(0, len(one), _CHUNK)]
     )
@@ -60,7 +47,24 @@ def judge_links(
     odds += np.log(by_chance / np.maximum(shares, np.exp(-_MOST_FOR_BEING_SINGLE)))[doublings]
     odds = odds[pair]
     # A link that is no likelier at random than for real is no surprise, whatever its rank.
-    return Links(np.minimum(surprise(memory, odds, 1.0), odds + _ODDS_TO_SURPRISE), measured)
+    return np.minimum(surprise(memory, odds, 1.0), odds + _ODDS_TO_SURPRISE)
+
+
+def _learn(adjacency: Adjacency, one: Ints, other: Ints, seed: int) -> Floats:
+    """How many columns of `paths.closeness` are worth their time, and then the model's weights."""
+    random = np.random.default_rng(seed)
+    real = random.choice(len(one), min(len(one), _EXAMPLES), replace=False)
+    starts, ends = (_picked(each, min(4 * len(one), _EXAMPLES), random) for each in (one, other))
+    starts, ends = np.append(one[real], starts), np.append(other[real], ends)
+    measured = paths.closeness(adjacency, starts[starts != ends], ends[starts != ends])
+    is_drawn = np.arange(len(measured)) >= len(real)
+    models = []
+    for columns in (paths.SHARED, paths.DETOUR, paths.DETOUR + 1):
+        known = measured * (np.arange(measured.shape[1]) < columns)
+        weights, loss = _logistic(_features(known), is_drawn)
+        models.append((loss + _LEAST_GAIN * len(models), columns, weights))
+    _, columns, weights = min(models, key=lambda each: each[0])
+    return np.append(columns, weights)
 
 
 def _picked(ends: Ints, count: int, random: np.random.Generator) -> Ints:
@@ -86,15 +90,14 @@ def _features(measured: Floats) -> Floats:
     return np.array(columns).T
 
 
-def _logistic(real: Floats, drawn: Floats) -> Floats:
-    """Weights that give the log-likelihood ratio of drawn to real."""
-    features = np.concatenate([real, drawn])
-    is_drawn = np.arange(len(features)) >= len(real)
-    offset = np.log(max(len(drawn), 1) / len(real))
+def _logistic(features: Floats, is_drawn: Bools) -> tuple[Floats, float]:
+    """Weights that give the log-likelihood ratio of drawn to real, and their mean log loss."""
+    offset = np.log(max(is_drawn.sum(), 1) / (~is_drawn).sum())
     weights = np.zeros(features.shape[1])
     for _ in range(_NEWTON_STEPS):
         chance = (1 + np.tanh((features @ weights + offset) / 2)) / 2
         slope = features.T @ (is_drawn - chance) - _RIDGE * weights
         curvature = (features.T * (chance * (1 - chance))) @ features
         weights += np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), slope)
-    return weights
+    odds = features @ weights + offset
+    return weights, float(np.logaddexp(0, np.where(is_drawn, -odds, odds)).mean())

@@ -17,19 +17,27 @@ _DETOUR_NODES = 64
 _DETOUR_DEGREE = 16
 
 
-def closeness(adjacency: Adjacency, one: Ints, other: Ints) -> Floats:
-    """A row of the columns above for each pair, whether it is linked or not."""
+def closeness(adjacency: Adjacency, one: Ints, other: Ints, columns: int = DETOUR + 1) -> Floats:
+    """A row of the columns above for each pair. Only so many `columns` are measured.
+
+    With no more than the two degrees, every pair is taken to be linked.
+    """
     degrees = adjacency.degrees
+    measured = np.zeros((len(one), DETOUR + 1), np.float32)
+    if columns <= SHARED:
+        measured[:, SMALLER] = np.maximum(np.minimum(degrees[one], degrees[other]) - 1, 0)
+        measured[:, LARGER] = np.maximum(np.maximum(degrees[one], degrees[other]) - 1, 0)
+        return measured
     turned = (degrees[one] < degrees[other]) | (degrees[one] == degrees[other]) & (one > other)
     large, small = np.where(turned, other, one), np.where(turned, one, other)
     order = grouped(np.arange(len(one)), large, len(degrees))
     large, small = large[order], small[order]
-    measured = np.zeros((len(one), 6), np.float32)
     arrays = adjacency.indptr, adjacency.indices
 
     def measure(rows: slice) -> None:
         _short_paths(*arrays, large[rows], small[rows], measured[rows])
-        _detours(*arrays, large[rows], small[rows], measured[rows])
+        if columns > DETOUR:
+            _detours(*arrays, large[rows], small[rows], measured[rows])
 
     cuts = np.linspace(0, len(one), 4 * thread_count() + 1).astype(int)
     in_threads(measure, map(slice, cuts[:-1], cuts[1:]))

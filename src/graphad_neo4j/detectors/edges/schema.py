@@ -25,7 +25,7 @@ def judge_kinds(census: Census, usual: Census) -> Floats:
     shares = sizes / [max(of_type[name[0]], of_labels[name[1:]]) for name in counts]
     order = np.argsort(shares)
     as_rare = np.cumsum(sizes[order])[np.searchsorted(shares[order], shares, "right") - 1]
-    # If k kinds split a graph at random, the smallest share is below s with a chance under k²s.
-    chance = as_rare / sizes.sum() * np.minimum(len(counts) ** 2 * shares, 1)
+    # If k kinds split a graph at random, a kind's share is below s with a chance under ks.
+    chance = as_rare / sizes.sum() * np.minimum(len(counts) * shares, 1)
     surprises: Floats = np.where(shares < _COMMON_SHARE, -np.log(chance), 0)
     return surprises[: len(census)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Array, Ints
 from graphad_neo4j.detectors.edges.bursts import PAIR, SOURCE, TARGET
-from graphad_neo4j.detectors.edges.evidence import AMOUNT, BURST, LINK, PATTERNS, Evidence
+from graphad_neo4j.detectors.edges.evidence import AMOUNT, BURST, LINK, OUTSIZE, PATTERNS, Evidence
 from graphad_neo4j.detectors.edges.kinds import Kinds, ends_of
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Suspect
@@ -47,13 +47,16 @@ def _suspect(graph: Graph, kinds: Kinds, evidence: Evidence, rows: Ints) -> Susp
             f"A {noun} {route} has an amount of {amount(graph.weight[row])}, where about "
             f"{amount(evidence.usual_amount[row])} is usual for these two."
         )
-    elif pattern == LINK:
-        degrees = graph.undirected.degrees[[graph.source[row], graph.target[row]]] - 1
+    elif pattern == OUTSIZE:
+        assert graph.weight is not None
+        other = evidence.next_largest[row]
+        rest = f"anything above {amount(other)}" if other else "any amount"
         reason = (
-            f"A {noun} {route} joins nodes that are otherwise far apart: of their "
-            f"{degrees[0]:,} and {degrees[1]:,} other neighbours they share "
-            f"{_about(evidence.shared_neighbours[row])}."
+            f"A {noun} {route} has an amount of {amount(graph.weight[row])}, where neither has "
+            f"otherwise sent or received {rest}."
         )
+    elif pattern == LINK:
+        reason = f"A {noun} {route} is an unlikely link: {_surroundings(graph, row)}."
     elif pattern == BURST:
         assert graph.time is not None
         if owner != PAIR:
@@ -66,8 +69,15 @@ def _suspect(graph: Graph, kinds: Kinds, evidence: Evidence, rows: Ints) -> Susp
     return Suspect(members, rows, float(rarity), PATTERNS[pattern], reason)
 
 
-def _about(count: float) -> str:
-    return f"about {count:,.0f}" if count else "none"
+def _surroundings(graph: Graph, row: int) -> str:
+    indptr, indices, _ = graph.undirected
+    ends = graph.source[row], graph.target[row]
+    first, second = (indices[indptr[end] : indptr[end + 1]] for end in ends)
+    shared = len(np.intersect1d(first, second, assume_unique=True))
+    others = [max(len(each) - 1, 0) for each in (first, second)]
+    return (
+        f"of their {others[0]:,} and {others[1]:,} other neighbours they share {shared or 'none'}"
+    )
 
 
 def _exception(kinds: Kinds, kind: int) -> str:

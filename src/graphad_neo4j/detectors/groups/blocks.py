@@ -1,7 +1,7 @@
 """The search for dense blocks, and what is known of each."""
 
 from collections.abc import Iterator
-from math import expm1, lgamma, log, sqrt
+from math import lgamma, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,14 @@ from graphad_neo4j.kernels import in_threads, kernel, thread_count
 FEWEST_MEMBERS = 4
 _FEWEST_ON_A_SIDE = 3
 _PASSES = 2
-_WORK_PER_LINK = 3
-_LEAST_WORK = 500_000
-_WORK_PER_SEED = 1000
+_WORK = (0, 2e5, 1e10), (2e5, 6e6, 5e10)
+"""The budget of one pass in links read, by the number of link ends."""
+_WORK_PER_SEED = 300
 _COST_OF_SUCCESS = 0.1
 _SEEDS_AT_ONCE = 1 << 16
+_TINY = 1e-9
 _SLACK = 0.05
+_FEW_MEMBERS = 10
 _ENOUGH_CONTACTS = 3
 
 
@@ -42,12 +44,12 @@ class Block(NamedTuple):
 
 
 def dense_blocks(adjacency: Adjacency, bipartite: bool) -> Iterator[Block]:
-    """The work is bounded by a multiple of the number of links."""
+    """Blocks that degrees do not explain, for an amount of work that is linear in the links."""
     indptr, indices, _ = adjacency
     count, present = len(indptr) - 1, int(np.count_nonzero(adjacency.degrees))
-    explained = np.zeros(len(indices), np.bool_)
+    explained = np.zeros(len(indices), np.float32)
     counts, inside = np.zeros(count, np.int32), np.zeros(count, np.bool_)
-    touched = np.empty(count, np.int64)
+    scratch = counts, np.empty(count, np.int64), inside
     nodes = np.flatnonzero(adjacency.degrees >= _FEWEST_ON_A_SIDE)
 
     def rate(some: Ints) -> tuple[Floats, Ints]:
@@ -56,20 +58,22 @@ def dense_blocks(adjacency: Adjacency, bipartite: bool) -> Iterator[Block]:
     for _ in range(_PASSES):
         shares = np.array_split(nodes, thread_count() + len(nodes) // _SEEDS_AT_ONCE)
         promise, seeds = map(np.concatenate, zip(*in_threads(rate, shares), strict=True))
-        budget: float = _LEAST_WORK + _WORK_PER_LINK * len(indices)
+        budget: float = np.interp(len(indices), *_WORK)
         tried, placed = np.zeros((2, count), np.bool_)
         for seed in seeds[np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)]]:
             if tried[seed[0]]:
                 continue
-            one, other, work = grow(indptr, indices, seed[seed >= 0], counts, touched, inside)
+            one, other, work = grow(
+                indptr, indices, explained, seed[seed >= 0], bipartite, *scratch
+            )
             cost: float = work + _WORK_PER_SEED
             tried[one] = tried[other] = True
-            sides = _sides(one, other)
-            if sides and explain(indptr, indices, one, other, explained, inside):
+            if len(one) and (sides := _sides(one, other)):
                 block = _measured(adjacency, sides, present, bipartite, (counts, inside))
-                yield block
+                explain(indptr, indices, one, other, block.links / block.places, explained, inside)
                 # The search goes on for longer where it keeps finding blocks.
                 if block.evidence > 0:
+                    yield block
                     placed[one] = placed[other] = True
                     cost *= _COST_OF_SUCCESS
             budget -= cost
@@ -115,24 +119,33 @@ def _measured(
     times = 3 - len(sides)
     links = int(first[_LINKS]) // times
     places = len(one) * (len(other) - (times - 1)) // times
-    expected = -places * expm1(-first[_VOLUME] * second[_VOLUME] / (len(one) * len(other) * ends))
+    expected = first[_EXPECTED] / times
+    density = links / places
     choices = sum(
         lgamma(node_count + 1) - lgamma(len(side) + 1) - lgamma(node_count - len(side) + 1)
         for side in sides
     )
-    evidence = divergence(links, expected, places) - choices
+    # Averaging over all pairs lets one busy member hide the rest, so each link counts too.
+    by_link = first[_LINK_SURPRISE] / times + links * log(density)
+    by_link += (places - links) * log(max(1 - density, _TINY))
+    beyond_degrees = max(divergence(links, expected, places), by_link)
+    evidence = beyond_degrees - choices
 
     # Nodes that share contacts outside are part of something larger, and so is their density.
     echo = sqrt(first[_ECHO] * second[_ECHO]) / times
-    excess = divergence(links, max(expected, echo), places) / sqrt(sum(map(len, sides)))
+    beyond_echo = min(beyond_degrees, divergence(links, echo + _TINY, places)) - choices
+    size = sum(map(len, sides))
+    excess = max(beyond_echo, 0) / sqrt(size)
     both = first + second
     apart = both[_APART] / (len(one) + len(other)) + _SLACK
     shared = (both[_SHARED] + 1) / (both[_WITH_CONTACTS] + 2) + _SLACK
-    strengths = excess * links / places, excess * apart / shared
+    # A few nodes have nothing in common quite easily.
+    strangeness = apart**2 / shared * size / (size + _FEW_MEMBERS)
+    strengths = excess * density, excess * strangeness
     return Block(sides, links, places, expected, evidence, strengths)
 
 
-_LINKS, _VOLUME, _ECHO, _APART, _SHARED, _WITH_CONTACTS = range(6)
+_LINKS, _LINK_SURPRISE, _EXPECTED, _ECHO, _APART, _SHARED, _WITH_CONTACTS = range(7)
 
 
 @kernel
@@ -141,22 +154,30 @@ def _survey(
 ) -> Floats:
     """Sums over the nodes of `side`. A contact is a neighbour that is not in `other`.
 
-    Links: those to `other`. Volume: all links. Echo: the links that would come back if each
-    contact passed one on at random. Shared: the share of a node's contacts that the rest of the
-    side has too, beyond chance. Apart: its other contacts, as a share of its links.
+    Links: those to `other`; also −ln of their chances, and how many the degrees predict.
+    Echo: the links that would come back if each contact passed one on at random.
+    Shared: the share of a node's contacts that the rest of the side has too, beyond chance.
+    Apart: its other contacts, as a share of its links.
     """
-    sums = np.zeros(6)
+    sums, volume = np.zeros(7), 0
     for node in other:
         inside[node] = True
     for node in side:
-        sums[_VOLUME] += indptr[node + 1] - indptr[node]
+        degree = indptr[node + 1] - indptr[node]
+        volume += degree
+        for partner in other:
+            if partner != node:
+                mean = degree * (indptr[partner + 1] - indptr[partner]) / ends
+                sums[_EXPECTED] -= np.expm1(-mean)
         for contact in indices[indptr[node] : indptr[node + 1]]:
             if inside[contact]:
                 sums[_LINKS] += 1
+                mean = degree * (indptr[contact + 1] - indptr[contact]) / ends
+                sums[_LINK_SURPRISE] -= np.log(-np.expm1(-mean))
             else:
                 sums[_ECHO] += 2 * counts[contact] / (indptr[contact + 1] - indptr[contact])
                 counts[contact] += 1
-    pull = (sums[_VOLUME] - sums[_LINKS]) * (1 - 1 / len(side)) / ends
+    pull = (volume - sums[_LINKS]) * (1 - 1 / len(side)) / ends
     for node in side:
         contacts = shared = 0.0
         for contact in indices[indptr[node] : indptr[node + 1]]:

@@ -1,6 +1,7 @@
 """Most real graphs are full of communities, so a group must also stand out from the others."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +11,29 @@ from graphad_neo4j.detectors.oddball.memory import Memory
 
 _FEWEST_EXCEPTIONS = 10
 _MOST_NODES_IN_EXCEPTIONS = 0.3
-_LEAST_USUAL_STRENGTH = 1.0
-_TAIL = 3.0
-"""A group twice as strong is taken to be 2³ times as rare."""
+
+
+class Standard(NamedTuple):
+    tail: float
+    """A group twice as strong is taken to be 2 to this power times as rare."""
+    least: float
+    """A group of this strength is ordinary even where it has no peers."""
+
+
+ANY_LINKS = Standard(3.0, 5.0)
+"""Any graph with triangles has a few weak blocks."""
+HEAVY_LINKS = Standard(1.5, 0.0)
+"""Few blocks are heavy throughout, so there is little to say how strong they may get."""
 
 
 def rarity_among_peers(
-    memory: Memory, strengths: Floats, members: Sequence[Ints], node_count: int
+    memory: Memory, strengths: Floats, members: Sequence[Ints], node_count: int, standard: Standard
 ) -> Floats:
     """−ln of the number of so strong groups, going by the strongest that must be ordinary."""
     usual, rank = norm(memory, "usual", lambda: _usual(strengths, members, node_count))
-    rarity: Floats = _TAIL * np.log((strengths + 1) / (usual + 1)) - np.log(rank)
+    tail, least = standard
+    bar = max(tail * np.log1p(usual) + np.log(rank), tail * np.log1p(least))
+    rarity: Floats = tail * np.log1p(strengths) - bar
     return rarity
 
 
@@ -30,6 +43,6 @@ def _usual(strengths: Floats, members: Sequence[Ints], node_count: int) -> tuple
     covered: set[int] = set()
     for rank, group in enumerate(np.argsort(-strengths, kind="stable")[:most], 1):
         if rank == most or len(covered) > _MOST_NODES_IN_EXCEPTIONS * node_count:
-            return max(strengths[group], _LEAST_USUAL_STRENGTH), rank
+            return strengths[group], rank
         covered.update(members[group].tolist())
-    return _LEAST_USUAL_STRENGTH, max(len(strengths), 1)
+    return 0, 1

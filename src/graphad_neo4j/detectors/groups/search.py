@@ -10,7 +10,7 @@ import numpy as np
 from graphad_neo4j.arrays import Floats
 from graphad_neo4j.detectors.groups.blocks import Block, dense_blocks
 from graphad_neo4j.detectors.groups.layers import Layer
-from graphad_neo4j.detectors.groups.peers import rarity_among_peers
+from graphad_neo4j.detectors.groups.peers import ANY_LINKS, HEAVY_LINKS, rarity_among_peers
 from graphad_neo4j.detectors.groups.regions import Region, risky_regions
 from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.graph.adjacency import Adjacency
@@ -25,19 +25,19 @@ class Candidate(NamedTuple):
 
 
 def block_candidates(memory: Memory, layer: Layer) -> Iterator[Candidate]:
-    blocks = list(dense_blocks(layer.adjacency, layer.bipartite))
+    blocks = [each for each in dense_blocks(layer.adjacency, layer.bipartite) if layer.owns(each)]
+    standard = ANY_LINKS if layer.heavier_than is None else HEAVY_LINKS
     members = [block.members for block in blocks]
     node_count = int(np.count_nonzero(layer.adjacency.degrees))
     own = memory.under("blocks", layer.type, "all" if layer.heavier_than is None else "heavy")
     strengths = np.reshape([block.strengths for block in blocks], (-1, 2)).T
     tight, strangers = (
-        rarity_among_peers(own.under(name), values, members, node_count)
+        rarity_among_peers(own.under(name), values, members, node_count, standard)
         for name, values in zip(("tight", "strangers"), strengths, strict=True)
     )
     for block, among_peers in zip(blocks, np.maximum(tight, strangers), strict=True):
-        if block.evidence > 0:
-            rarity = min(block.evidence, among_peers) / log(10)
-            yield Candidate(block, rarity, layer.type, layer.heavier_than)
+        rarity = min(block.evidence, among_peers) / log(10)
+        yield Candidate(block, rarity, layer.type, layer.heavier_than)
 
 
 def region_candidates(adjacency: Adjacency, risk: Floats) -> Iterator[Candidate]:
