@@ -14,7 +14,7 @@ from tests.flows.planting import DAY, NULLS, dressed, graph_of, judged, plant
 
 HOUR = DAY / 24
 SCENARIOS = {
-    "5 minutes to 5 days a hop, fees 0–10%": {"delay": (300, 5 * DAY), "fee": (0, 0.1)},
+    "5 minutes to 5 days, fees 0–10%": {"delay": (300, 5 * DAY), "fee": (0, 0.1)},
     "1 to 30 minutes, no fee": {"delay": (60, 1800), "fee": (0, 0)},
     "2 to 24 hours, fees 0–4%": {"delay": (2 * HOUR, DAY), "fee": (0, 0.04)},
     "3 to 10 days, fees 0–4%": {"delay": (3 * DAY, 10 * DAY), "fee": (0, 0.04)},
@@ -42,10 +42,13 @@ def against_decoys(name, scenario, seeds):
     for seed in seeds:
         edges, planted = plant(host(name, seed), seed=seed, **SCENARIOS[scenario])
         tables.append(judged(planted, flows_of(graph_of(edges))))
-    table = pd.concat(tables)
+    return pd.concat(tables).assign(graph=name, scenario=scenario)
+
+
+def decoy_row(name, table):
     flows, decoys = table[~table["decoy"]], table[table["decoy"]]
     shares = [*flows[["above_twin", "above_all", "flagged"]].mean(), decoys["flagged"].mean()]
-    return [name, scenario, len(flows), *(f"{share:.1%}" for share in shares)]
+    return [name, len(flows), *(f"{share:.1%}" for share in shares)]
 
 
 def demo_shapes(accounts, seeds):
@@ -103,14 +106,13 @@ def main():
     flows_of(ga.payment_network(200).graph())
 
     if "decoys" in options.parts:
-        header = ["Graph", "Flows planted", "Count", "Above own decoy", "Above all 30 decoys"]
-        rows = [
-            against_decoys(name, scenario, few)
-            for name in ["generated", "demo", *public]
-            for scenario in SCENARIOS
-        ]
-        print_table([*header, "Flagged", "Decoys flagged"], rows)
-        print()
+        names = ["generated", "demo", *public]
+        table = pd.concat(against_decoys(name, each, few) for name in names for each in SCENARIOS)
+        header = ["Flows", "Above own decoy", "Above all 30 decoys", "Flagged", "Decoys flagged"]
+        for key, title in [("graph", "Planted in"), ("scenario", "Delay and fee at each account")]:
+            rows = [decoy_row(*group) for group in table.groupby(key, sort=False)]
+            print_table([title, *header], [*rows, decoy_row("all", table)])
+            print()
     if "demo" in options.parts:
         rows = [demo_shapes(2000, seeds), demo_shapes(20_000, few[:2])]
         print_table(["Accounts", *DEMO_SHAPES, "Flagged but not planted"], rows)

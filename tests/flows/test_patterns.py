@@ -111,6 +111,12 @@ def test_money_does_not_flow_backwards_in_time(pattern):
     assert flows["relationships"].tolist() in ([], [[3, 0]])
 
 
+def test_a_slow_chain_counts_for_less_where_like_sums_continue_it_out_of_order():
+    chain = [(payer, payee, sum_, 10 * hour) for payer, payee, sum_, hour in ROUND_TRIP[:3]]
+    assert len(flagged_with(chain)) == 1
+    assert flagged_with([*chain, ("Z", "A", 48_500, 900), ("D", "E", 46_500, -900)]).empty
+
+
 @pytest.mark.parametrize("limit", [{"max_delay": 0.25}, {"max_loss": 0.005}])
 def test_limits_are_kept(limit):
     assert flagged_with(ROUND_TRIP, **limit).empty
