@@ -13,9 +13,9 @@ both = pytest.mark.parametrize("method", [ga.Snapshots, ga.Changes])
 CUT = START + 16 * WEEK
 
 
-def made(method):
+def made(method, false_alarms=200):
     """With so many false alarms allowed, Changes lists ordinary moments too."""
-    return method(false_alarms=1e4)
+    return method(false_alarms=false_alarms)
 
 
 def scores(result):
@@ -38,7 +38,7 @@ def edges():
 def test_later_data_never_changes_an_earlier_score(method, edges, weeks, direction):
     cut = max(START + weeks * WEEK, edges.time.min().to_period("W").start_time + WEEK)
     early, whole = (
-        scores(made(method).fit(graph_of(each, direction=direction)).result_)
+        scores(made(method, 1e4).fit(graph_of(each, direction=direction)).result_)
         for each in (edges[edges.time < cut], edges)
     )
     assert whole[started(whole) < cut].to_dict() == early.to_dict()

@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import graphad_neo4j as ga
+from benchmarks.histories import history
 from graphad_neo4j.detectors.history import numbered
 from graphad_neo4j.detectors.snapshots.collection import collect
 from graphad_neo4j.detectors.snapshots.measures import tabulate
@@ -44,6 +46,8 @@ def by_networkx(edges):
         "core": max(core.values()),
         "block": max(squares.values()),
         "star": max(degree.values()),
+        "fan_out": max(count for _, count in one_way.out_degree) if one_way else 0,
+        "fan_in": max(count for _, count in one_way.in_degree) if one_way else 0,
         "on_cycles": sum(map(len, rings)),
         "heaviest": max(nx.ego_graph(links, node).size("weight") for node in links),
         "dominant": max(weight for *_, weight in links.edges(data="weight")),
@@ -60,6 +64,13 @@ def test_each_snapshot_equals_networkx(seed, nodes):
     for number, own in edges.groupby(snapshot):
         expected = by_networkx(own)
         assert table.loc[number, list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_batches_change_nothing(monkeypatch):
+    graph = graph_of(history("communities", windows=12, size=200))
+    whole = ga.Snapshots().fit(graph).result_.snapshots
+    monkeypatch.setattr("graphad_neo4j.detectors.snapshots.collection._PAIRS_PER_BATCH", 500)
+    pd.testing.assert_frame_equal(ga.Snapshots().fit(graph).result_.snapshots, whole)
 
 
 def test_cycles_and_rules_known_by_hand():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -27,12 +27,12 @@ class Timeline(NamedTuple):
 
     windows: Windows
     rows: Ints
-    index: Ints
+    window: Ints
     notes: list[str]
     learned: Learned
     """What a model keeps of it: the windows, their sizes and the latest time."""
 
-    def model(self, facts: dict[str, object], **tables: dict[str, Array]) -> Learned:
+    def model(self, facts: dict[str, Any], **tables: dict[str, Array]) -> Learned:
         return Learned(self.learned.facts | facts, self.learned.arrays | _stored(**tables))
 
 
@@ -121,7 +121,7 @@ def _late_arrivals(index: Ints, learned: Learned) -> Bools:
 def _loss(graph: Graph, timeline: Timeline, learned: Learned) -> str | None:
     """How the graph falls short of the part of the model's history that it stands in for."""
     assert graph.time is not None
-    first, window = timeline.index.min(), learned.arrays["sizes.window"]
+    first, window = timeline.window.min(), learned.arrays["sizes.window"]
     time, latest = _as_numbers(graph.time[timeline.rows]), learned.facts["latest"]
     if time.max() < latest:
         return "The graph ends before the model's history does."

@@ -29,9 +29,9 @@ class Activity(NamedTuple):
 
 
 def activity(graph: Graph, timeline: Timeline) -> Activity:
-    ways, first = WAYS[graph.directed], timeline.index.min()
+    ways, first = WAYS[graph.directed], timeline.window.min()
     names = [f"{way}:{kind}" for kind in graph.types.categories for way in ways]
-    windows, step = numbered(timeline.index - first)
+    windows, step = numbered(timeline.window - first)
     source, target = graph.source[timeline.rows], graph.target[timeline.rows]
     outward = step * len(names) + graph.types.codes[timeline.rows].astype(np.int64) * len(ways)
     groups, group = numbered(np.append(outward, outward + graph.directed))

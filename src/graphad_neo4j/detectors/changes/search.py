@@ -21,6 +21,7 @@ _CLOSE = 1.5
 """How far below the rarity that is flagged a change is still listed."""
 _DORMANT = 28
 """Quiet windows that make a node dormant."""
+_ADJECTIVES = {"to": "outgoing", "from": "incoming"}
 _PATTERNS = ("more_partners", "burst", "larger_amount")
 
 
@@ -29,10 +30,10 @@ def search(
 ) -> Search:
     with progress.step("Comparing nodes with their past"):
         active = activity(graph, timeline)
-        past = history.earlier(learned, "activity", timeline.index.min())
+        past = history.earlier(learned, "activity", timeline.window.min())
         columns = history.appended(past, **active.columns)
         everything = score(columns, timeline.windows.per_month)
-        scored = Scored(*(each[-len(active.node) :] for each in everything))
+        scored = Scored._make(each[-len(active.node) :] for each in everything)
     node_rarity = np.full(graph.node_count, -np.inf)
     np.maximum.at(node_rarity, active.node, scored.rarity)
 
@@ -73,7 +74,10 @@ def _suspect(
         if measure == 2:
             value, peak = total, float(f"{np.exp(peak):.5g}")
     most = (counted(peak, "node"), counted(peak, "relationship"), f"a weight of {amount(peak)}")
-    before = f"its most before was {most[measure]}" if peak else "it had never had one"
+    never = " ".join(
+        filter(None, ["it had no", _ADJECTIVES.get(way), kind, "relationships before"])
+    )
+    before = f"its most before was {most[measure]}" if peak else never
     dormant = quiet >= _DORMANT
     opening = f"Dormant for {windows.lasting(quiet)}, then" if dormant else "Had"
     start, end = windows.start(np.array([window, window + 1]))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from graphad_neo4j.model_file import Learned
 UP, DOWN, BOTH = 1, 2, 3
 ALL_TYPES = 0
 """The layer key of all types together."""
+_PAIRS_PER_BATCH = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,18 @@ class Links:
             ways=self.ways[pairs], weight=self.weight[pairs],
         )  # fmt: skip
         return kept, copies
+
+    def batches(self) -> Iterator[tuple[Links, slice, slice]]:
+        """Whole parts at a time, to bound memory; with their copies and pairs among all."""
+        first_parts = self.part[self.low[_PAIRS_PER_BATCH::_PAIRS_PER_BATCH]]
+        cuts = np.unique([0, *np.searchsorted(self.part, first_parts), len(self.part)])
+        for start, stop in pairwise(cuts.tolist()):
+            copies, pairs = slice(start, stop), slice(*np.searchsorted(self.low, [start, stop]))
+            batch = Links(
+                self.part[copies], self.node[copies], self.low[pairs] - start,
+                self.high[pairs] - start, self.ways[pairs], self.weight[pairs], self.directed,
+            )  # fmt: skip
+            yield batch, copies, pairs
 
     def arcs(self, pairs: Bools) -> tuple[Ints, Ints]:
         """The sources and targets of these pairs."""
@@ -115,6 +130,9 @@ class Novelty(NamedTuple):
     """Per copy, its partners in all earlier windows."""
     history: dict[str, dict[str, Array]]
 
+    def only(self, copies: Ints | slice, pairs: Bools | slice) -> Novelty:
+        return self._replace(new=self.new[pairs], known=self.known[copies])
+
 
 def novelty(graph: Graph, collection: Collection, window: Ints, learned: Learned | None) -> Novelty:
     """`window` is that of each part."""
@@ -128,9 +146,9 @@ def novelty(graph: Graph, collection: Collection, window: Ints, learned: Learned
     new = new[len(new) - len(key) :]
     gained = links.per_copy(new)
     nodes = appended(old_nodes, key=who, window=when, gained=gained.astype(np.int32))
-    total = pd.Series(nodes["gained"]).groupby(nodes["key"], sort=False).cumsum().to_numpy()
+    total = pd.Series(nodes["gained"]).groupby(nodes["key"], sort=False).cumsum()
     history = {
         "pairs": appended(old_pairs, key=key[new], window=when[links.low[new]]),
         "nodes": {name: column[nodes["gained"] > 0] for name, column in nodes.items()},
     }
-    return Novelty(new, total[len(total) - len(who) :] - gained, history)
+    return Novelty(new, np.asarray(total, np.int64)[len(total) - len(who) :] - gained, history)

@@ -230,4 +230,5 @@ def _fit(peers: Sample, weight: Floats, age: Floats, size: Floats) -> _Fit:
 def _ranked(values: Floats, used: Bools, rank: Ints) -> Floats:
     """The value of this rank among the peers in use; 0 if there are none."""
     ordered = np.sort(np.where(used, values, np.inf), axis=1)
-    return np.nan_to_num(np.take_along_axis(ordered, np.maximum(rank, 0), axis=1), posinf=0)
+    found: Floats = np.take_along_axis(ordered, np.maximum(rank, 0), axis=1)
+    return np.where(found < np.inf, found, 0)

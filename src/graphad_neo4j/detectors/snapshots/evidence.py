@@ -31,8 +31,7 @@ def evidence(
     everything = collection.links
     pairs = np.isin(everything.part[everything.low], list(measures))
     links, copies = everything.only(pairs)
-    if novelty is not None:
-        novelty = novelty._replace(new=novelty.new[pairs], known=novelty.known[copies])
+    novelty = novelty and novelty.only(copies, pairs)
     blame = _blame(links, novelty, measures)
 
     chosen: dict[int, Ints] = {}
@@ -72,7 +71,7 @@ def _members(links: Links, novelty: Novelty | None, blame: Floats, start: int, n
         return start + order[:_MOST_FOR_A_WIDE_CHANGE]
     if measure.pattern not in ("star", "heavy_vicinity"):
         share = 0.99 if measure.pattern in ("dense_core", "dominant_link") else _SHARE_OF_TOP
-        return start + order[blame[order] >= share * blame[order[0]]][:_MOST_MEMBERS]
+        return np.asarray(start + order[blame[order] >= share * blame[order[0]]][:_MOST_MEMBERS])
     centre = start + order[0]
     indptr, indices, weights = links.adjacency
     around = slice(indptr[centre], indptr[centre + 1])

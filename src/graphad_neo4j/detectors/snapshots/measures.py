@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j import progress
 from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.oddball.triangles import count as count_egonets
 from graphad_neo4j.detectors.snapshots.collection import BOTH, Collection, Links, Novelty
@@ -46,6 +47,8 @@ MEASURES = {
     "core": Measure("dense_core", "a core of {} link{s} per node", "max", local=True, grain=6),
     "block": Measure("biclique", "a two-sided block worth {} square{s}", "max", local=True),
     "star": Measure("star", "a node with {} neighbour{s}", "max", local=True),
+    "fan_out": Measure("star", "a node with {} one-way link{s} out", "max", local=True),
+    "fan_in": Measure("star", "a node with {} one-way link{s} in", "max", local=True),
     "triples": Measure("cycles", "about {} one-way cycle{s} of 3", local=True),
     "short_cycles": Measure("cycles", "about {} one-way cycle{s} of 4 or 5", local=True),
     "long_cycles": Measure("cycles", "about {} one-way cycle{s} of 6 or more", local=True),
@@ -73,10 +76,14 @@ def tabulate(graph: Graph, collection: Collection, novelty: Novelty | None) -> p
     """A row per part and a column per measure."""
     count, links = len(collection.snapshot), collection.links
     columns: dict[str, Array] = {"relationships": np.bincount(collection.row_part)}
-    for name, copies, values in survey(links, novelty):
-        columns[name] = np.zeros(count)
-        over_nodes = np.add if measure_named(name).over_nodes == "sum" else np.maximum
-        over_nodes.at(columns[name], links.part[copies], values.astype(np.float64))
+    with progress.step("Measuring snapshots", len(links.part)) as advance:
+        for batch, own, pairs in links.batches():
+            with progress.listening(progress.silent):
+                for name, copies, values in survey(batch, novelty and novelty.only(own, pairs)):
+                    column = columns.setdefault(name, np.zeros(count))
+                    over_nodes = np.add if measure_named(name).over_nodes == "sum" else np.maximum
+                    over_nodes.at(column, batch.part[copies], values.astype(np.float64))
+            advance(len(batch.part))
     columns["repeats"] = columns["relationships"] - columns["links"] - columns.get("mutual", 0)
     if graph.weight is not None:
         weight = graph.weight[collection.rows]
@@ -129,6 +136,8 @@ def _structure(links: Links, copies: Ints, prefix: str) -> Iterator[tuple[str, I
         mutual = links.per_copy(links.ways == BOTH)
         values |= {
             "mutual": mutual / 2,
+            "fan_out": leaving,
+            "fan_in": degree - leaving - mutual,
             "triples": share * (length == 3),
             "short_cycles": share * ((length == 4) | (length == 5)),
             "long_cycles": share * (length > 5),

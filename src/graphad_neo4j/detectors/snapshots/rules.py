@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -63,7 +65,7 @@ def parse(links: Links) -> Result:
     return Grammar(rounds=1).fit(graph).result_
 
 
-def blank(count: int) -> pd.Categorical:
+def blank(count: int) -> pd.Categorical[Any]:
     """No labels, or no types."""
     return pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([""]))
 

@@ -46,11 +46,11 @@ class Study(NamedTuple):
 
 def study_windows(graph: Graph, timeline: history.Timeline, learned: Learned | None) -> Study:
     split, window = splits.by_time(timeline)
-    with progress.step("Measuring time windows"):
+    with progress.step("Splitting into windows"):
         collection = collect(graph, split.rows, split.snapshot)
         when = window[collection.snapshot]
         new = novelty(graph, collection, when, learned)
-        table = tabulate(graph, collection, new)
+    table = tabulate(graph, collection, new)
     past = history.earlier(learned, "parts", window[0])
     table, old = _aligned(table, past, learned)
     parts = history.appended(
@@ -73,9 +73,9 @@ def study_windows(graph: Graph, timeline: history.Timeline, learned: Learned | N
 
 
 def study_collection(graph: Graph, split: splits.Split, by: str, learned: Learned | None) -> Study:
-    with progress.step("Measuring snapshots"):
+    with progress.step("Splitting into snapshots"):
         collection = collect(graph, split.rows, split.snapshot)
-        table = tabulate(graph, collection, None)
+    table = tabulate(graph, collection, None)
     if learned is None or "measures" not in learned.facts:
         learned = Learned(
             {"by": by, "measures": list(table.columns)},
@@ -116,7 +116,8 @@ def report(graph: Graph, study: Study, scores: Callable[[Floats], Floats]) -> Se
         )
         if patterns[row] != "none"
     }
-    found = evidence(collection, study.novelty, {judged.part[r]: n for r, n in telling.items()})
+    with progress.step("Explaining snapshots"), progress.listening(progress.silent):
+        found = evidence(collection, study.novelty, {judged.part[r]: n for r, n in telling.items()})
     lists: dict[str, list[list[Any]]] = {
         name: [[] for _ in rarity] for name in ("members", "relationships", "rules", "rule_names")
     }
@@ -142,7 +143,7 @@ def report(graph: Graph, study: Study, scores: Callable[[Floats], Floats]) -> Se
             "flagged": score > FLAGGED_ABOVE,
             "pattern": patterns,
             "reason": reasons,
-            "type": pd.array(np.where(types == "", None, types), dtype="str"),
+            "type": pd.Series(types, dtype="str").mask(types == ""),
             **judgement.sizes(collection),
             **lists,
         }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
@@ -15,7 +17,9 @@ _MOST_SHARED = 40
 """The neighbours beyond which a node is left out of blocks. A wider block is a dense core."""
 
 
-def components(count: int, source: Ints, target: Ints, connection: str = "weak") -> Ints:
+def components(
+    count: int, source: Ints, target: Ints, connection: Literal["weak", "strong"] = "weak"
+) -> Ints:
     from scipy.sparse.csgraph import connected_components
 
     found: Ints = connected_components(_matrix(count, source, target), connection=connection)[1]

@@ -31,8 +31,8 @@ class Split(NamedTuple):
 
 def by_time(timeline: Timeline) -> tuple[Split, Ints]:
     """Also each snapshot's window."""
-    first = timeline.index.min()
-    window, snapshot = numbered(timeline.index - first)
+    first = timeline.window.min()
+    window, snapshot = numbered(timeline.window - first)
     window += first
     places = [timeline.windows.named(each) for each in window.tolist()]
     starts = pd.Index(timeline.windows.start(window))
