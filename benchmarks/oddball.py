@@ -2,6 +2,7 @@
 
 Each library starts from its own graph in memory, and building that graph is not timed. For graphad
 that is the merged adjacency under "N, E and W", and the raw relationships under "OddBall".
+With `--graphs 10M`, graphspot takes many minutes; `--peers igraph networkx` leaves it out.
 """
 
 import argparse
@@ -55,7 +56,7 @@ def each_pair(graph):
 
 def time_igraph(graph, options):
     network = igraph.Graph(graph.node_count, np.column_stack(each_pair(graph)[:2]))
-    return seconds(network.transitivity_local_undirected, repeats(graph))
+    return seconds(network.transitivity_local_undirected, repeats(graph)), ""
 
 
 def time_graphspot(graph, options):
@@ -63,24 +64,33 @@ def time_graphspot(graph, options):
     matrix = csr_array((weights, (rows, columns)), shape=(graph.node_count,) * 2)
     network = graphspot.Graph.from_scipy(matrix)
     small = graph.relationship_count < 100_000
-    return seconds(lambda: GraphspotOddBall().fit(network), 5 if small else 1, warm_up=small)
+    return seconds(lambda: GraphspotOddBall().fit(network), 5 if small else 1, warm_up=small), ""
 
 
 def time_networkx(graph, options):
-    """N, E, W and λ only, with no fit or score. Scaled up from a uniform sample of nodes."""
+    """N, E, W and λ only, with no fit or score. Scaled up from as many random nodes as fit."""
+    rows, columns, weights = each_pair(graph)
+    most = 5000 if graph.relationship_count <= 1_000_000 else 200
+    nodes = np.random.default_rng(0).permutation(graph.node_count)[:most]
+    # Only the links that the loop will look at are loaded, since NetworkX needs 0.5 kB for each.
+    members = np.concatenate([nodes, rows[np.isin(columns, nodes)], columns[np.isin(rows, nodes)]])
+    seen = np.isin(rows, members) | np.isin(columns, members)
     network = nx.Graph()
-    network.add_nodes_from(range(graph.node_count))
-    network.add_weighted_edges_from(zip(*(each.tolist() for each in each_pair(graph)), strict=True))
-    nodes = np.random.default_rng(0).permutation(graph.node_count)[: options.sample or None]
-    started = perf_counter()
-    for node in nodes.tolist():
-        egonet = network.subgraph([node, *network[node]]).copy()
+    network.add_nodes_from(nodes.tolist())
+    links = zip(*(each[seen].tolist() for each in (rows, columns, weights)), strict=True)
+    network.add_weighted_edges_from(links)
+
+    started, done = perf_counter(), 0
+    while done < len(nodes) and perf_counter() - started < options.loop_seconds:
+        egonet = nx.ego_graph(network, int(nodes[done]))
         egonet.number_of_nodes(), egonet.number_of_edges(), egonet.size("weight")
         if len(egonet) < 200:
             np.linalg.eigvalsh(nx.to_numpy_array(egonet))
         else:
             eigsh(nx.to_scipy_sparse_array(egonet), 1, which="LA")
-    return (perf_counter() - started) * graph.node_count / len(nodes)
+        done += 1
+    sampled = f", from {done:,} nodes" if done < graph.node_count else ""
+    return (perf_counter() - started) * graph.node_count / done, sampled
 
 
 def repeats(graph):
@@ -96,8 +106,9 @@ def compare(name, options):
     def beside(peer, time_peer, ours):
         if peer not in options.peers:
             return "not run"
-        theirs = time_peer(graph, options)
-        return f"{theirs:.3g} s ({theirs / ours:,.1f}×)"
+        theirs, remark = time_peer(graph, options)
+        shown = f"{theirs:,.0f}" if theirs >= 100 else f"{theirs:.3g}"
+        return f"{shown} s ({theirs / ours:,.1f}×){remark}"
 
     return [
         name,
@@ -124,14 +135,13 @@ def main():
     usual = ["1M", *(PUBLIC if "GRAPHAD_DATA" in os.environ else [])]
     parser.add_argument("--graphs", nargs="*", default=usual, help="1M, 10M or public graphs")
     parser.add_argument("--peers", nargs="*", default=PEERS, choices=PEERS)
-    parser.add_argument("--sample", type=int, default=2000, help="nodes for NetworkX; 0 for all")
+    parser.add_argument("--loop-seconds", type=float, default=5, help="for the NetworkX loop")
     parser.add_argument("--first-call", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
 
-    loop = "NetworkX loop" + (f", from {options.sample:,} nodes" if options.sample else "")
     header = [
         *("Graph", "Nodes", "Relationships", "N, E and W", "igraph local clustering"),
-        *("OddBall", "graphspot, one law", loop),
+        *("OddBall", "graphspot, one law", "NetworkX loop"),
     ]
     print_table(header, [compare(name, options) for name in options.graphs])
     if options.first_call:

@@ -87,7 +87,7 @@ def test_the_unit_of_weight_changes_nothing():
 
 def test_one_extreme_link_does_not_squash_the_rest():
     edges, ring = planted(background("power law", "uniform", 1000, 4), "uniform", "clique", 10, 4)
-    extreme, _ = planted(edges, "uniform", "dominant_link", 1e30, 5, avoid=ring)
+    extreme, _ = planted(edges, "uniform", "dominant_link", 1e300, 5, avoid=ring)
     before, after = (scored(each).nodes.oddball_score for each in (edges, extreme))
     assert np.isfinite(after).all()
     np.testing.assert_allclose(after[ring], before[ring], rtol=0.1)

@@ -35,6 +35,13 @@ def test_star():
     assert set(witnesses[:80]) == set(range(800, 880))
 
 
+def test_a_lone_hub_is_not_said_to_lack_usual_links():
+    reason, _ = finding(scored(pd.DataFrame({"source": 0, "target": range(1, 5001)})), 0)
+    assert reason == (
+        "Has links to 5,000 nodes, with no links among them; a typical node has 1 neighbour."
+    )
+
+
 def test_clique():
     ring, _, reason, witnesses = payments("clique", 10)
     assert "a tight group of 10 Account nodes, in which 45 of 45 pairs have PAID links" in reason

@@ -16,7 +16,6 @@ from graphad_neo4j.detectors.oddball.power_laws import (
 
 FEWEST = 8
 """Fewer nodes than this are not compared."""
-_EXTREME = ("extreme", "extreme")
 
 
 def structure(kind: Kind) -> None:
@@ -63,7 +62,7 @@ def flow(kind: Kind) -> None:
         "every link is stored both ways": np.allclose(received, sent, rtol=1e-9, atol=0),
     }
     if kind.holds("flow", obstacles):
-        _relation(kind, "flow", nodes, received, sent, _EXTREME)
+        _relation(kind, "flow", nodes, received, sent, counts=not kind.layer.weighted)
 
 
 def wide(egonets: Egonets, kind: Kind) -> None:
@@ -79,13 +78,15 @@ def wide(egonets: Egonets, kind: Kind) -> None:
 def own(law: str, x: Floats, y: Floats, kind: Kind) -> None:
     known = kind.nodes[np.isfinite(x[kind.nodes]) & np.isfinite(y[kind.nodes])]
     if kind.holds(law, {"too few nodes have both values": len(known) < FEWEST}):
-        _relation(kind, law, known, x[known], y[known], _EXTREME)
+        _relation(kind, law, known, x[known], y[known])
 
 
 def _relation(
-    kind: Kind, law: str, nodes: Ints, x: Floats, y: Floats, patterns: tuple[str, str]
-) -> None:
-    kind.signs.append([*signs.relation(law, kind.memory.under(law), nodes, x, y, patterns)])
+    kind: Kind, law: str, nodes: Ints, x: Floats, y: Floats,
+    patterns: tuple[str, str] = ("extreme", "extreme"), *, counts: bool = False,
+) -> None:  # fmt: skip
+    memory = kind.memory.under(law)
+    kind.signs.append([*signs.relation(law, memory, nodes, x, y, patterns, counts=counts)])
     kind.describe(law, x, y)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.detectors.oddball.power_laws import logs
 from graphad_neo4j.graph.adjacency import Adjacency
 from graphad_neo4j.kernels import kernel
 
@@ -34,10 +35,9 @@ class Flows(NamedTuple):
 
 def own_links(adjacency: Adjacency, unit: float) -> Links:
     count = len(adjacency.indptr) - 1
-    logs = np.multiply(adjacency.weights, 1 / unit, out=np.empty(len(adjacency.weights), "f4"))
-    logs += np.float32(_LIGHTEST)
+    levels = logs(adjacency.weights / unit + _LIGHTEST)
     table, partner = np.zeros((4, count)), np.zeros(count, np.int64)
-    _summarise(*adjacency, np.log(logs, out=logs), table, partner)
+    _summarise(*adjacency, levels, table, partner)
     total, heaviest, second = table[:3] / unit
     mutual = partner[partner] == np.arange(count)
     rival = np.maximum(second, np.where(mutual, second[partner], heaviest[partner])).clip(min=1)
@@ -75,18 +75,18 @@ def weights_between(adjacency: Adjacency, sources: Ints, targets: Ints) -> Float
 
 @kernel
 def _summarise(
-    indptr: Ints, indices: Ints, weights: Floats, logs: Floats, table: Floats, partner: Ints
+    indptr: Ints, indices: Ints, weights: Floats, levels: Floats, table: Floats, partner: Ints
 ) -> None:
     for node in range(len(partner)):
         total = level = heaviest = second = 0.0
         top = np.uint64(indptr[node])
         for at in range(top, np.uint64(indptr[node + 1])):
             weight = weights[at]
-            total, level = total + weight, level + logs[at]
+            total, level = total + weight, level + levels[at]
             lesser = heaviest if weight > heaviest else weight
             second = lesser if lesser > second else second
             top = at if weight > heaviest else top
             heaviest = weight if weight > heaviest else heaviest
         if indptr[node + 1] > indptr[node]:
             table[0, node], table[1, node], table[2, node] = total, heaviest, second
-            table[3, node], partner[node] = level - logs[top], indices[top]
+            table[3, node], partner[node] = level - levels[top], indices[top]

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from graphad_neo4j.wording import abridged, listed
 
 Row: TypeAlias = dict[str, Any]
+Group: TypeAlias = tuple[str | None, ...]
 _MOST_LISTED = 3
 
 
@@ -34,24 +35,32 @@ def _two_sides(laws: list[Row]) -> list[str]:
 def _left_out(rows: list[Row], laws: list[Row]) -> str:
     names = list(dict.fromkeys(row["law"] for row in rows))
     what = "all laws" if names == ["all"] else f"the {listed(names)} law{'s' * (len(names) > 1)}"
-    spared = [row for row in laws if row.get("left_out") != rows[0]["left_out"]]
+    spared = {
+        group
+        for row in laws
+        if row.get("left_out") != rows[0]["left_out"]
+        for law in (row["law"], "all")
+        for group, _ in _groups(law, row)
+    }
     places = list(dict.fromkeys(_place(row, spared) for row in rows))
     where = "" if "" in places else f" for {abridged(places, _MOST_LISTED)}"
     return f"OddBall left out {what}{where}: {rows[0]['left_out']}."
 
 
-def _place(row: Row, spared: list[Row]) -> str:
-    """The widest group around this row's in which no other was spared; empty for the whole run."""
-    others = [each for each in spared if row["law"] in (each["law"], "all")]
-    if not others:
-        return ""
+def _place(row: Row, spared: set[Group]) -> str:
+    """The widest group around this row's in which the law was left out for every node."""
+    names = (name for group, name in _groups(row["law"], row) if group not in spared)
+    side = " ".join(filter(None, [f"the {row['nodes']:,}", row["label"], "nodes on one side"]))
+    return next(names, side + (f" of type {row['layer']}" if row["layer"] else ""))
+
+
+def _groups(law: str, row: Row) -> list[tuple[Group, str]]:
+    """From the whole run, which needs no name, down to one label in one layer."""
     nodes = f"{row['label']} nodes" if row["label"] else "nodes without a label"
-    if all(each["label"] != row["label"] for each in others):
-        return nodes
-    layer = f"type {row['layer']}" if row["layer"] else ""
-    labels = {each["label"] for each in others if each["layer"] == row["layer"]}
-    if not labels:
-        return layer or "all types together"
-    if row["label"] in labels:
-        nodes = f"the {row['nodes']:,} {row['label']} nodes on one side".replace("  ", " ")
-    return f"{nodes} in {layer}" if layer else nodes
+    layer = f"type {row['layer']}" if row["layer"] else "all types together"
+    return [
+        ((law,), ""),
+        ((law, "label", row["label"]), nodes),
+        ((law, "layer", row["layer"]), layer),
+        ((law, "both", row["layer"], row["label"]), f"{nodes} in {layer}"),
+    ]

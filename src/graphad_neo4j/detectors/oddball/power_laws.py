@@ -53,6 +53,7 @@ def fit_power_law(log_x: Floats, log_y: Floats) -> PowerLaw:
 
 def out_of_line(observed: Floats, expected: Floats) -> Floats:
     """OddBall's score: zero on the fitted line, growing with both ratio and distance."""
+    observed, expected = np.clip(observed, 1e-100, 1e100), np.clip(expected, 1e-100, 1e100)
     ratio = np.maximum(observed, expected) / np.minimum(observed, expected)
     return np.asarray(ratio * np.log1p(np.abs(observed - expected)))
 

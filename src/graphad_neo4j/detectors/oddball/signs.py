@@ -9,6 +9,7 @@ from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.oddball.layers import Layer
 from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.detectors.oddball.peers import Peers
+from graphad_neo4j.detectors.oddball.power_laws import logs
 
 _LEAST_LOG_SCALE = 0.1
 """However regular a graph is, it takes a factor of about 1.25 to be ten times rarer."""
@@ -42,9 +43,9 @@ def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
 
     # Far more neighbours than the others have: a point on the law's line, but far along it.
     everyone = peers.as_one_band("size")
-    logs = np.log(neighbors + 2, dtype=np.float32)
-    usual = everyone.usual("neighbors", logs)
-    large = everyone.surprise("neighbors", logs - usual, 0.7 * _LEAST_LOG_SCALE)
+    sizes = logs(neighbors + 2)
+    usual = everyone.usual("neighbors", sizes)
+    large = everyone.surprise("neighbors", sizes - usual, 0.7 * _LEAST_LOG_SCALE)
     usual = np.rint(np.exp(usual) - 2)
     sparse = _sparse(layer, nodes)
     clique = (tight >= 1) & (tightness > neighbors / 4)
@@ -92,7 +93,7 @@ def weight(layer: Layer, peers: Peers) -> Iterator[Sign]:
     nodes = peers.nodes
     level, total = layer.links.level[nodes], layer.links.total[nodes]
     surprise = peers.surprise("level", level - peers.usual("level", level), _LEAST_LOG_SCALE)
-    usual = np.expm1(peers.usual("total", np.log1p(total, dtype=np.float32), (1, 1)))
+    usual = np.expm1(peers.usual("total", logs(1 + total), (1, 1)))
     surprise *= (total > usual) & (peers.size > 0)
     yield Sign(
         "weight", "heavy_vicinity", nodes, surprise, total * layer.unit, usual * layer.unit, 0.5
@@ -104,7 +105,7 @@ def dominance(layer: Layer, peers: Peers) -> Iterator[Sign]:
     nodes = peers.nodes
     heaviest, rival = layer.links.heaviest[nodes], layer.links.rival[nodes]
     everyone = peers.as_one_band("dominance")
-    lead = np.log(np.maximum(heaviest / rival, 1), dtype=np.float32)
+    lead = logs(np.maximum(heaviest / rival, 1))
     surprise = everyone.surprise("lead", lead, 1.5 * _LEAST_LOG_SCALE)
     yield Sign(
         "eigenvalue", "dominant_link", nodes, surprise, heaviest * layer.unit, rival * layer.unit
@@ -112,23 +113,24 @@ def dominance(layer: Layer, peers: Peers) -> Iterator[Sign]:
 
 
 def relation(
-    law: str, memory: Memory, nodes: Ints, x: Floats, y: Floats, patterns: tuple[str, str]
-) -> Iterator[Sign]:
-    """`y` too low or too high for `x`. Either may be zero or negative."""
-    x_unit, y_unit = memory.recall("units", lambda: [_small(x), _small(y)])
+    law: str, memory: Memory, nodes: Ints, x: Floats, y: Floats, patterns: tuple[str, str],
+    *, counts: bool,
+) -> Iterator[Sign]:  # fmt: skip
+    """`y` too low or too high for `x`. Either may be zero or negative. `counts` have the unit 1."""
+    x_unit, y_unit = memory.recall("units", lambda: [1, 1] if counts else [_small(x), _small(y)])
     sizes = np.arcsinh(x / x_unit).astype(np.float32)
     # Integer keys sort much faster than argsort does; these order like the floats.
     bits = sizes.view(np.int32).astype(np.int64)
     order = np.sort(np.where(bits < 0, -(bits & 0x7FFFFFFF), bits) << 32 | np.arange(len(x)))
     order &= 0xFFFFFFFF
     peers, y = Peers(memory, nodes[order], sizes[order].astype(np.float64)), y[order]
-    logs = np.arcsinh(y / y_unit).astype(np.float32)
-    usual = peers.usual("value", logs, (-3, 3))
+    levels = np.arcsinh(y / y_unit).astype(np.float32)
+    usual = peers.usual("value", levels, (-3, 3))
     expected = np.sinh(np.clip(usual, -300, 300)) * y_unit
     # Where the values are few and far between, the step from one to the next is no surprise.
-    (least_scale,) = memory.recall("scale", lambda: _LEAST_LOG_SCALE + _step(logs) / 3)
+    (least_scale,) = memory.recall("scale", lambda: _LEAST_LOG_SCALE + _step(levels) / 3)
     for pattern, name, excess in zip(patterns, ("low", "high"), (-1, 1), strict=True):
-        surprise = peers.surprise(name, excess * (logs - usual), least_scale)
+        surprise = peers.surprise(name, excess * (levels - usual), least_scale)
         yield Sign(law, pattern, peers.nodes, surprise, y, expected, 0.01)
 
 
@@ -144,16 +146,17 @@ def _small(values: Floats) -> float:
     return float(sizes[len(sizes) // 10]) / 4 if len(sizes) else 1.0
 
 
-def _step(logs: Floats) -> float:
+def _step(levels: Floats) -> float:
     """The widest gap that has more than a few values on either side."""
-    few = max(int(np.sqrt(len(logs))) // 4, 1)
-    return float(np.diff(np.sort(logs)[few:-few]).max(initial=0))
+    few = max(int(np.sqrt(len(levels))) // 4, 1)
+    return float(np.diff(np.sort(levels)[few:-few]).max(initial=0))
 
 
 def _usual_count(peers: Peers, name: str, counts: Floats, slopes: tuple[float, float]) -> Floats:
-    # The small offset keeps a median of zero from growing beyond the last band as if it were one.
-    usual = np.exp(peers.usual(name, np.log(counts + 0.05, dtype=np.float32), slopes)) - 0.05
-    return np.maximum(usual, 0)
+    levels = logs(counts + 0.05)
+    usual = np.exp(peers.usual(name, levels, slopes)) - 0.05
+    # A median of zero says nothing about how the count grows beyond the last band.
+    return np.where(peers.usual(name, levels) > np.log(0.051), np.maximum(usual, 0), 0)
 
 
 def _too_few(peers: Peers, name: str, count: Floats, usual: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Floats
 from graphad_neo4j.detectors.oddball.egonets import Egonets
 from graphad_neo4j.detectors.oddball.kind import Kind
 from graphad_neo4j.detectors.oddball.layers import Layer
