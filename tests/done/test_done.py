@@ -123,7 +123,7 @@ def test_an_interrupt_leaves_torch_as_it_was(graph):
     def interrupting(description, total):
         if description == "Training DONE":
             raise KeyboardInterrupt
-        return progress._silent(description, total)
+        return progress.silent(description, total)
 
     threads = torch.get_num_threads()
     torch.set_num_threads(3)
