@@ -61,10 +61,10 @@ def read_by_query(db):
     return db.read(cypher=f"{PAYMENTS} RETURN a AS source, b AS target, r.amount AS weight")
 
 
-def read_with_to_df(db):
+def read_with_to_df(db, limit=""):
     with db.connection.driver.session(database=db.connection.database) as session:
         columns = "a.id AS source, b.id AS target, r.amount AS weight"
-        return session.run(f"{PAYMENTS} RETURN {columns}").to_df()
+        return session.run(f"{PAYMENTS} RETURN {columns} {limit}").to_df()
 
 
 def write_with_unwind(db, values):
@@ -99,10 +99,15 @@ def seconds_from_clean(work, undo, repeats):
 
 
 def read_rows(db, options, with_peer):
-    peer = seconds(lambda: read_with_to_df(db), 1, warm_up=False) if with_peer else None
+    times = {}
     for job, reader in (("labels and types", read), ("a Cypher query", read_by_query)):
         reader(db)  # the server's compiler takes two rounds to settle
-        ours = seconds(lambda reader=reader: reader(db), options.repeats)
+        times[job] = seconds(lambda reader=reader: reader(db), options.repeats)
+    peer = None
+    if with_peer:  # last, so that it finds the server warm too
+        read_with_to_df(db, "LIMIT 100000")
+        peer = seconds(lambda: read_with_to_df(db), 1, warm_up=False)
+    for job, ours in times.items():
         yield f"Read a Graph by {job}", ours, "`Result.to_df`", peer
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -137,14 +138,31 @@ class Connection:
         finally:
             self._retry_seconds = RETRY_SECONDS
 
-    def _session(self, access: str, *, warnings: bool = False) -> neo4j.Session:
-        return self.driver.session(
+    @contextmanager
+    def _session(self, access: str, *, warnings: bool = False) -> Iterator[neo4j.Session]:
+        session = self.driver.session(
             database=self.database,
             default_access_mode=access,
             bookmark_manager=self._bookmarks,
             notifications_min_severity="WARNING" if warnings else "OFF",
             notifications_disabled_classifications=["DEPRECATION"] if warnings else None,
         )
+        try:
+            yield session
+        except KeyboardInterrupt:
+            # Closing would wait for the statement. Cancelling hangs up, and so the server ends it.
+            session.__exit__(CancelledError, None, None)
+            raise
+        finally:
+            session.close()
+
+    def _attempt(self, access: str, work: Callable[[neo4j.Transaction], Value]) -> Value:
+        with self._session(access) as session:
+            tx = session.begin_transaction(metadata={"app": "graphad"})
+            value = work(tx)
+            if not tx.closed():
+                tx.commit()
+            return value
 
     def _retried(self, access: str, work: Callable[[neo4j.Transaction], Value]) -> Value:
         # The driver's own retries would resend a batch that is too large, again and again.
@@ -152,8 +170,7 @@ class Connection:
         with self._plain_errors():
             while True:
                 try:
-                    with self._session(access) as session, session.begin_transaction() as tx:
-                        return work(tx)
+                    return self._attempt(access, work)
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
                     first_failure = first_failure or time.monotonic()
                     if (
