@@ -48,8 +48,8 @@ def members_of(result: Result, subgraph_ids: list[str]) -> dict[str, Ints]:
 def ranked_subgraphs(result: Result, among: Ints | slice = slice(None)) -> pd.DataFrame:
     """The subgraphs that cover any of these nodes, by the highest score among their members."""
     subgraphs = result.subgraphs
-    parent = subgraphs.index.get_indexer(subgraphs["parent_id"])
-    holder = subgraphs.index.get_indexer(result.nodes["subgraph_id"].iloc[among])
+    parent = subgraphs.index.get_indexer(pd.Index(subgraphs["parent_id"]))
+    holder = subgraphs.index.get_indexer(pd.Index(result.nodes["subgraph_id"].iloc[among]))
     score = scores_of(result).fillna(0).to_numpy()[among]
     best = np.full(len(subgraphs), -np.inf)
     while (covered := holder >= 0).any():
@@ -90,6 +90,7 @@ def similar_subgraphs(result: Result, node_id: Hashable, limit: int) -> pd.DataF
     best = ranked[ranked["rule_id"] == rule_id].head(TOP_INSTANCES)
     others = best[best.index != subgraph_id].head(limit)
     members = members_of(result, list(others.index))
-    return others.reset_index()[["rule_id", "subgraph_id", "score"]].assign(
-        members=pd.Series([result.graph.ids[each].tolist() for each in members.values()], dtype="O")
+    ids = pd.Series([result.graph.ids[each].tolist() for each in members.values()], dtype=object)
+    return pd.concat(
+        [others.reset_index()[["rule_id", "subgraph_id", "score"]], ids.rename("members")], axis=1
     )

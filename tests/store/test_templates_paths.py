@@ -34,7 +34,8 @@ QUERIES = {
         EACH,
     ),
     "a union, by shortest routes": (
-        "MATCH (source)<-[:FROM]-(via {amount: 1})-[:TO]->(target) RETURN source, target, via UNION "
+        "MATCH (source)<-[:FROM]-(via {amount: 1})-[:TO]->(target) RETURN source, target, via "
+        "UNION "
         "MATCH (source)<-[:FROM]-(via {amount: 4})-[:TO]->(target) RETURN source, target, via",
         [("a", "b", [1]), ("b", "a", [4])],
     ),

@@ -46,7 +46,9 @@ def rule_records(plan: WritePlan) -> Records:
     instances: dict[str, list[str]] = {rule_id: [] for rule_id in plan.rule_ids}
     for subgraph_id, rule_id in zip(best.index.tolist(), best["rule_id"].tolist(), strict=True):
         instances[rule_id].append(subgraph_id)
-    return _records(result.rules.loc[plan.rule_ids].assign(top_instances=[*instances.values()]))
+    return _records(
+        result.rules.loc[plan.rule_ids].assign(top_instances=pd.Series(instances, dtype=object))
+    )
 
 
 def case_records(plan: WritePlan) -> Records:
