@@ -6,6 +6,7 @@ With `--graphs 10M`, graphspot takes many minutes; `--peers igraph networkx` lea
 """
 
 import argparse
+import gc
 import os
 import subprocess
 import sys
@@ -28,6 +29,7 @@ from graphad_neo4j.detectors.oddball.triangles import count
 
 PUBLIC = ["us_airports", "fincen_transfers", "bitcoin_otc", "email_enron_snap", "tolokers"]
 PEERS = ["igraph", "graphspot", "networkx"]
+FEWEST_SAMPLED = 50
 FIRST_CALL = """
 import time, graphad_neo4j as ga
 from benchmarks.common import power_law_edges
@@ -80,17 +82,27 @@ def time_networkx(graph, options):
     links = zip(*(each[seen].tolist() for each in (rows, columns, weights)), strict=True)
     network.add_weighted_edges_from(links)
 
-    started, done = perf_counter(), 0
-    while done < len(nodes) and perf_counter() - started < options.loop_seconds:
-        egonet = nx.ego_graph(network, int(nodes[done]))
-        egonet.number_of_nodes(), egonet.number_of_edges(), egonet.size("weight")
+    def measure(node):
+        egonet = nx.ego_graph(network, node)
         if len(egonet) < 200:
-            np.linalg.eigvalsh(nx.to_numpy_array(egonet))
+            eigenvalue = np.linalg.eigvalsh(nx.to_numpy_array(egonet))[-1]
         else:
-            eigsh(nx.to_scipy_sparse_array(egonet), 1, which="LA")
+            eigenvalue = eigsh(nx.to_scipy_sparse_array(egonet), 1, which="LA")[0][0]
+        return len(egonet) - 1, egonet.number_of_edges(), egonet.size("weight"), eigenvalue
+
+    # Neither first-call costs nor a collection of the whole graph may be scaled up with the sample.
+    measure(int(nodes[0]))
+    gc.disable()
+    started, done = perf_counter(), 0
+    for node in nodes.tolist():
+        if done >= FEWEST_SAMPLED and perf_counter() - started > options.loop_seconds:
+            break
+        measure(node)
         done += 1
+    taken = perf_counter() - started
+    gc.enable()
     sampled = f", from {done:,} nodes" if done < graph.node_count else ""
-    return (perf_counter() - started) * graph.node_count / done, sampled
+    return taken * graph.node_count / done, sampled
 
 
 def repeats(graph):

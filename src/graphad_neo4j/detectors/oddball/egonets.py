@@ -41,6 +41,8 @@ class Egonets(NamedTuple):
 
 def measure(adjacency: Adjacency, steps: int = 1) -> Egonets:
     degrees, counts = adjacency.degrees.astype(np.uint32), triangles.count(adjacency)
+    sizes: Floats
+    inner_edges: Floats
     if steps == 1:
         triangles.drop_open_edges(counts)
         sizes, inner_edges = counts.edges, counts.edges - counts.neighbors
@@ -76,7 +78,7 @@ def _bounded_visits(adjacency: Adjacency, upward: triangles.Upward, steps: int) 
     """At most how many nodes and edges each wide egonet has. Refuses if that is too many."""
     own = upward.rows[:, 1] - upward.rows[:, 0] + 1.0
     rows = np.repeat(np.arange(len(own)), adjacency.degrees)
-    visits = own
+    visits: Floats = own
     for _ in range(steps):
         visits = np.minimum(own + np.bincount(rows, visits[adjacency.indices], len(own)), own.sum())
     if visits.sum() > _MOST_VISITS:
@@ -101,12 +103,13 @@ def _measure(
     """
     members, slot_of, local = slots[0], slots[1], slots[2]
     first, second = ends[0], ends[1]
+    # Counters start as np.int64, since a plain 0 has numba compile the callees twice.
     used = 0
     for ego in range(start, stop):
         if used > _EDGES_PER_BATCH:
             return ego, used
-        own, degree = indptr[ego], np.int64(degrees[ego])
-        size, inner, reach = degree, np.int64(0), 0.0
+        own, degree = indptr[ego], indptr[ego + 1] - indptr[ego]
+        size, inner, reach = degree, int(np.int64(0)), 0.0
         for at in range(np.uint64(own), np.uint64(own + degree)):
             links = degrees[np.uint32(indices[at])]
             reach += (links - 1.0) * (links - 1.0) * (links <= HUB_FACTOR * degree)
@@ -121,9 +124,9 @@ def _measure(
                     found += marks[ups[at]]
             for slot in range(size):
                 marks[members[slot]] = 0
-            inner = np.int64(found)
+            inner = int(np.int64(found))
 
-        close = np.int64(0)
+        close = int(np.int64(0))
         for edge in range(inner):
             other = ups[second[edge]]
             amounts[edge], second[edge] = up_weights[second[edge]], slot_of[other]
@@ -148,7 +151,7 @@ def _measure(
             # Sorting these keys orders each egonet's weights, as the bits of a float32 order it.
             bits = np.float32(amounts[edge]).view(np.int32)
             keys[used] = ego << 32 | bits
-            used += bits > 0
+            used += 1 if bits > 0 else 0
         table[7, ego], table[8, ego], table[9, ego] = 1.0, heaviest, heaviest
         if squares == inner + degree:  # Equal weights lie on a level line, with nothing to sort.
             used = before
@@ -188,7 +191,7 @@ def _tightness(count: int, first: Array, second: Array, links: Array) -> float:
     while count > best * (best + 1) / 2:
         nodes = 0
         for edge in range(count):
-            nodes += np.int64(links[first[edge]] == 0) + np.int64(links[second[edge]] == 0)
+            nodes += int(links[first[edge]] == 0) + int(links[second[edge]] == 0)
             links[first[edge]] += 1
             links[second[edge]] += 1
         mean = 2 * count / nodes

@@ -157,7 +157,7 @@ class _Scene:
         if x in self.row:
             x = f"{x} of {amount(self.row[x])}"
         elif x in self.graph.features:
-            x = f"{x} of {amount(float(self.graph.features[x][self.node]))}"
+            x = f"{x} of {amount(float(np.asarray(self.graph.features[x])[self.node]))}"
         structural = y not in self.graph.features or law.split("~")[-1] not in self.graph.features
         return (
             f"Its {y} is {amount(self.observed)}; about {amount(self.expected)} is usual for a "

@@ -47,7 +47,7 @@ def weights(kind: Kind) -> None:
     kind.describe("eigenvalue", weight, egonets.eigenvalue[nodes], (layer.unit,) * 2)
     ranked = nodes[edges > 2]
     columns = (egonets.rank_slope, egonets.expected_heaviest, egonets.rank_fit)
-    medians = [np.median(column[ranked]) if len(ranked) else np.nan for column in columns]
+    medians = [float(np.median(column[ranked])) if len(ranked) else np.nan for column in columns]
     kind.record("rank", len(ranked), **PowerLaw(*medians)._asdict())
 
 

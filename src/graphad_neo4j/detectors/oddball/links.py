@@ -85,7 +85,7 @@ def _summarise(
             total, level = total + weight, level + levels[at]
             lesser = heaviest if weight > heaviest else weight
             second = lesser if lesser > second else second
-            top = at if weight > heaviest else top
+            top = np.uint64(at) if weight > heaviest else top
             heaviest = weight if weight > heaviest else heaviest
         if indptr[node + 1] > indptr[node]:
             table[0, node], table[1, node], table[2, node] = total, heaviest, second

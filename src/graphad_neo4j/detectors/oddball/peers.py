@@ -100,7 +100,7 @@ def _fit_tail(
         count = int(max(min(admitted // 2, 40), 2 * np.sqrt(admitted) - 2, 1))
         start = float(ordered[max(admitted - count - 1, 0)])
         excess = ordered[admitted - count : admitted].astype(np.float64) - start
-        scale = max(float(excess.sum()) / max(np.count_nonzero(excess), 1), least_scale)
+        scale = max(float(excess.sum()) / max(int(np.count_nonzero(excess)), 1), least_scale)
         limit = start + scale * count * np.expm1((np.log(count) + _ADMISSION) / count)
         explained = int(np.searchsorted(ordered, np.float32(limit), side="right"))
         if explained <= admitted:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Floats
+from graphad_neo4j.arrays import Array, Floats
 from graphad_neo4j.detectors.oddball.memory import Memory
 
 _BINS = 20
@@ -71,14 +71,19 @@ def local_outlier_factor(memory: Memory, log_x: Floats, log_y: Floats) -> Floats
     if nearest < 2:
         return np.ones(len(log_x))
     tree = KDTree(known)
-    distances, others = tree.query(known, nearest + 1)
+
+    def around(places: Array) -> tuple[Array, Array]:
+        distances, others = tree.query(places, nearest + 1)
+        return np.asarray(distances), np.asarray(others)
+
+    distances, others = around(known)
     radius = distances[:, -1]
     sparseness = np.maximum(distances, radius[others])[:, 1:].mean(axis=1)
     if memory.learning:
         rank = np.argsort(np.argsort(cells))
         distances, others = distances[rank], others[rank]
     else:
-        distances, others = tree.query(points, nearest + 1)
+        distances, others = around(points)
     # A point that was there when fitting is not its own neighbour.
     chosen = np.arange(nearest) + (distances[:, :1] == 0)
     distances, others = (np.take_along_axis(found, chosen, 1) for found in (distances, others))

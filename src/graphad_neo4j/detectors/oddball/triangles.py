@@ -40,10 +40,12 @@ def count(adjacency: Adjacency) -> Counts:
     node_count, room = len(degrees), len(adjacency.indices) + 1
     upward = Upward(np.empty((node_count, 2), np.uint32), np.empty(room, np.uint32), np.empty(room))
     weight = np.empty(node_count)
-    in_threads(
-        lambda nodes: _orient(*nodes, *adjacency, degrees, *upward, weight),
-        tasks(adjacency.indptr[1:]),
-    )
+
+    def orient(nodes: tuple[int, int]) -> None:
+        start, stop = nodes
+        _orient(start, stop, *adjacency, degrees, *upward, weight)
+
+    in_threads(orient, tasks(adjacency.indptr[1:]))
 
     in_triangle = np.zeros(room, np.bool_)
     # A triangle adds to three nodes, so each thread has sums of its own.
