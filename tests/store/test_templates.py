@@ -151,11 +151,13 @@ def test_mistakes_are_named(db, original):
             query_result(result, name, parameters)
 
 
-def test_one_method_alone_ranks_by_its_own_score(db, original):
+def test_one_method_alone_ranks_by_its_own_score(db, original, caplog):
     result = ga.OddBall().fit(db.read(**ACCOUNTS)).result_
     db.write(result, indexes=False)
+    caplog.clear()
     for name in ("top", "cases", "edges"):
         assert rows(db.query(name)) == rows(query_result(result, name, {}))
+    assert caplog.records == []
     top = db.query("top", limit=1)
     pd.testing.assert_series_equal(
         top["score"], pd.Series([result.nodes["oddball_score"].max()], name="score")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import time
 from asyncio import CancelledError
@@ -22,6 +23,9 @@ Value = TypeVar("Value")
 
 RETRY_SECONDS = 60.0
 """Long enough to outlast a server's restart or a cluster's change of leader."""
+
+# `plan` asks for warnings in order to read them, and the driver would print them as well.
+logging.getLogger("neo4j.notifications").addFilter(lambda log: "EXPLAIN " not in log.getMessage())
 
 
 class BatchTooLargeError(DatabaseError):
@@ -151,7 +155,7 @@ class Connection:
             yield session
         except KeyboardInterrupt:
             # Closing would wait for the statement. Cancelling hangs up, and so the server ends it.
-            session.__exit__(CancelledError, None, None)
+            session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
             raise
         finally:
             session.close()
