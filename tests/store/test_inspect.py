@@ -76,6 +76,7 @@ def test_transfers_stored_as_nodes_are_recognised(db):
     assert edges(db.read(**options), "weight")[0] == ("a", "b", 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("usual", "odd", "expected"),
     [

@@ -17,6 +17,7 @@ from tests.store.reading import ODD_NAMES, bank, edges, feature
 PAIR = pd.DataFrame({"source": ["a"], "target": ["b"]})
 
 
+@pytest.mark.slow
 def test_what_is_loaded_reads_back_as_the_same_graph(db, monkeypatch):
     monkeypatch.setattr(load, "_VALUES_PER_BATCH", 200)
     random = np.random.default_rng(0)

@@ -96,6 +96,7 @@ def test_unusable_weights_name_an_example_and_the_remedy(db, odd, message, remed
     ]
 
 
+@pytest.mark.slow
 def test_results_and_blooms_nodes_are_never_input(db):
     bank(db)
     first = db.read(weight="amount")
@@ -135,10 +136,11 @@ def test_a_job_that_cannot_fit_is_refused_with_the_figures(db, monkeypatch):
             read_graph(db.connection, Projection(**options), job)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share_kept", [1, 0.5, 0.05], ids=["dense", "gaps", "sparse"])
 def test_many_batches_equal_the_tables_whatever_the_gaps_in_the_ids(db, monkeypatch, share_kept):
     monkeypatch.setattr(scan, "BATCH_ROWS", 64)
-    monkeypatch.setattr(scan, "_VALUES_PER_PART", 20)
+    monkeypatch.setattr(scan, "_VALUES_PER_PART", 200)  # the query is streamed, or read in parts
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.integers(0, 300, (1500, 2)), columns=["source", "target"]).assign(
         weight=random.pareto(1.5, 1500),

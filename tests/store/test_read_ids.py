@@ -54,6 +54,7 @@ def test_a_node_with_several_labels_is_read_once_as_the_first(db):
     assert db.read(key="id").labels.tolist() == ["Client", "Client"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("odd", ODD_NAMES)
 def test_odd_names_and_values_stay_text(db, odd):
     label, hub, kind, back, key, size = (odd + suffix for suffix in "LHTBKS")

@@ -35,6 +35,7 @@ def test_sender_and_receiver_are_never_guessed_blindly(db):
     assert ("b", "a") in edges(db.read(transfer="Tx", from_type="RIGHT", to_type="LEFT"))
 
 
+@pytest.mark.slow
 def test_transfers_with_several_parties_or_none(db):
     transfers(db, "-[:SENT]->", "-[:TO]->")
     cypher(
@@ -73,6 +74,7 @@ def test_shared_neighbours_link_each_pair_once_and_hubs_none(db):
     assert near.ids.tolist() == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_neighbourhood_equals_networkx(db):
     network = nx.gnm_random_graph(80, 110, seed=1, directed=True)
     db.load(nx.to_pandas_edgelist(network))

@@ -58,6 +58,7 @@ def chain(db, times):
     cypher(db, f"CREATE (:A {{id: 0}}){links}")
 
 
+@pytest.mark.slow
 def test_times_in_several_forms_mix(db):
     forms = [
         "date('2024-01-01')",
@@ -79,6 +80,7 @@ def test_times_in_several_forms_mix(db):
         assert "leaves out 1 relationship with no time" in ranged.notes[0]
 
 
+@pytest.mark.slow
 def test_the_date_order_holds_for_values_and_range(db):
     chain(db, ["'01/02/2024'", "'03/02/2024'"])
     with pytest.raises(ga.InputError, match="--date-order"):
@@ -94,12 +96,14 @@ def test_times_that_are_plain_numbers(db):
         db.read(time="at", since="2024-01-01")
 
 
+@pytest.mark.slow
 def test_text_that_is_no_date_is_named(db):
     chain(db, ["date('2024-01-01')", "'2024-13-45'"])
     with pytest.raises(ga.InputError, match="holds '2024-13-45'"):
         db.read(time="at", since="2023-01-01")
 
 
+@pytest.mark.slow
 def test_a_type_without_times_holds_in_every_range(db):
     bank(db)
     cypher(db, "MATCH (a {iban: 'a'}), (z {iban: 'z'}) CREATE (a)-[:LENT]->(z)")

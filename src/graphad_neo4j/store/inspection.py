@@ -64,7 +64,8 @@ class Inspection:
 
 
 def inspect(catalog: Catalog) -> Inspection:
-    labels, types, transfers = [], [], []
+    labels, types = [], []
+    transfers: list[TransferLayout] = []
     total = len(catalog.labels) + len(catalog.types)
     with progress.step("Sampling the database", total) as advance:
         for label in catalog.labels:

@@ -72,7 +72,8 @@ class NodeReader:
             ids = {label: scan.ids_of(connection, f"(it:{name(label)})") for label in labels}
         else:
             ids = _ids_by_label(connection, only, labels, unlabelled=not self.projection.labels)
-        kinds, parts = [], []
+        kinds: list[Kind] = []
+        parts = []
         for label, its_ids in ids.items():
             kind = self.kind(label)
             part = self._read_kind(kind, its_ids, excluded=tools + [k.label for k in kinds])

@@ -38,22 +38,12 @@ class QueryReader:
 
     def read(self) -> pd.DataFrame:
         """The same columns as `PatternReader.read`."""
-        query = self.query
-        fields = {end: scan.integer_field(f"id({end})") for end in ("source", "target")}
-        if query.via != "null":
-            fields["via"] = scan.integer_field("coalesce(id(via), -1)")
-        if query.type != "''":
-            fields["type"] = scan.Field("type", lambda names: pd.Series(names, dtype=str))
-        if query.weight:
-            fields["weight"] = scan.number_field("weight")
-        if query.time:
-            fields["time"] = time_field("time", self.dated)
-        columns = scan.scan_query(
+        columns = self._few_rows or scan.scan_query(
             self.connection,
             "Reading the query's rows",
             self._match,
             "id(source) + id(target)",
-            fields,
+            self._fields(),
             self._count,
             self.parameters,
         )
@@ -70,8 +60,29 @@ class QueryReader:
         )
         return bool(self.connection.read(statement, self.parameters | {"graphad_type": edge_type}))
 
+    def _fields(self) -> dict[str, scan.Field]:
+        query = self.query
+        fields = {end: scan.integer_field(f"id({end})") for end in ("source", "target")}
+        if query.via != "null":
+            fields["via"] = scan.integer_field("coalesce(id(via), -1)")
+        if query.type != "''":
+            fields["type"] = scan.Field("type", lambda names: pd.Series(names, dtype=str))
+        if query.weight:
+            fields["weight"] = scan.number_field("weight")
+        if query.time:
+            fields["time"] = time_field("time", self.dated)
+        return fields
+
+    @cached_property
+    def _few_rows(self) -> scan.Columns | None:
+        """Counting takes as long as reading, so a result of modest size is simply read."""
+        with progress.step("Running the query"):
+            return scan.all_at_once(self.connection, self._match, self._fields(), self.parameters)
+
     @cached_property
     def _count(self) -> int:
+        if self._few_rows:
+            return len(self._few_rows["source"])
         with progress.step("Counting the query's rows"):
             [row] = self.connection.read(f"{self._match} RETURN count(*) AS n", self.parameters)
         return int(row["n"])

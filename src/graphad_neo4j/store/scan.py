@@ -23,7 +23,7 @@ from graphad_neo4j.store.connection import BatchTooLargeError, Connection
 BATCH_ROWS = 50_000
 _SPARSE = 8
 """Below one match in this many ids, listing the ids beats trying each."""
-_VALUES_PER_PART = 3_000_000
+_VALUES_PER_PART = 4_000_000
 _PART_COUNTS = (1, 2, 3, 5, 7, 11, 17)
 """Primes, as ids can step in powers of two. Beyond 17 runs of a query, single rows are quicker."""
 
@@ -139,6 +139,22 @@ def scan(
     largest, threads = max(1, BATCH_ROWS // rows_per_id), connection.concurrency
     batches = in_batches(description, len(ids), read, largest=largest, threads=threads)
     return _joined(fields, batches)
+
+
+def all_at_once(
+    connection: Connection, match: str, fields: Mapping[str, Field], parameters: Mapping[str, Any]
+) -> Columns | None:
+    """The fields of all rows from one run of the query, unless they are too many for that."""
+    most = _VALUES_PER_PART // len(fields)
+    try:
+        [row] = connection.read(
+            f"{match} WITH * LIMIT {most + 1} WITH {_collected(fields)} AS columns "
+            f"RETURN CASE WHEN size(columns[0]) <= {most} THEN columns END AS columns",
+            parameters,
+        )
+    except BatchTooLargeError:
+        return None
+    return None if row["columns"] is None else _converted(fields, row["columns"])
 
 
 def scan_query(
