@@ -94,3 +94,11 @@ def test_one_off_payments_are_those_of_a_group_by():
     expected = (times.transform("max") - times.transform("min") < 45 * DAY).to_numpy()
     assert 0.1 < expected.mean() < 0.9
     assert (one_off(ledger, limits) == expected[ledger.rows]).all()
+
+
+def test_payments_at_one_time_are_ordered_by_amount_and_parties():
+    edges = background(40, 1500).assign(weight=lambda table: np.ceil(table["weight"] / 100))
+    edges.loc[::2, "time"] = edges["time"] // DAY * DAY
+    ledger, _ = ledger_and_limits(edges, days=45)
+    expected = edges.sort_values(["time", "weight", "source", "target"])
+    assert (edges.loc[ledger.rows].to_numpy() == expected.to_numpy()).all()

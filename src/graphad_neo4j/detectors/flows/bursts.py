@@ -42,7 +42,7 @@ def bursts(
     # The two sides mirror each other, so the other one is always searched from the first place.
     found = matches(other, limits, account, -own.time[low], -sign * total)
     evidence = habits.evidence(found)
-    attention = np.log10(shares_by_rank(striking.astype(np.float32)) / 2)[found.query]
+    attention = np.log10(shares_by_rank(striking) / 2)[found.query]
 
     trails = []
     used: set[int] = set()

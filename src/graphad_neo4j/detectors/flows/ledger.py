@@ -83,8 +83,11 @@ class Ledger:
 
 def shares_by_rank(values: Floats) -> Floats:
     """Shares that add up to at most 1, and fall as 1 / rank from the highest value."""
-    _, which, counts = np.unique(-values, return_inverse=True, return_counts=True)
-    return np.asarray(1 / (np.cumsum(counts)[which] * (1 + np.log(max(len(values), 1)))))
+    # Counting is faster than sorting.
+    below_top = np.minimum(values.max(initial=0) - values, 2 * SIZE_REACH)
+    steps = np.rint(below_top * _SIZE_STEPS).astype(np.int64)
+    rank = np.cumsum(np.bincount(steps))[steps]
+    return np.asarray(1 / (rank * (1 + np.log(max(len(values), 1)))))
 
 
 def as_numbers(time: Array) -> Floats:
@@ -99,14 +102,15 @@ def ledger_of(graph: Graph, rows: Ints, time: Floats, amount: Floats) -> Ledger:
     source, target = (ends[rows].astype(np.int32) for ends in (graph.source, graph.target))
     logs = np.log(amount)
     steps = np.rint((logs - np.median(logs)) * _SIZE_STEPS).astype(np.int32)
-    moments, moment = np.unique(time, return_inverse=True)
-    order = np.argsort(moment)
-    if len(moments) < len(time):
-        tied = np.bincount(moment)[moment] > 1
-        some = np.flatnonzero(tied)
-        keys = (graph.types.codes[rows], target, source, steps, moment)
-        order[tied[order]] = some[in_order(*(key[some] for key in keys))]
-    source, target, steps, time = source[order], target[order], steps[order], time[order]
+    order = np.argsort(time)
+    time = time[order]
+    pause = np.diff(time)
+    later = np.concatenate([[True], pause > 0])
+    tied = np.flatnonzero(~(later & np.append(later[1:], True)))
+    some = order[tied]
+    keys = (key[some] for key in (graph.types.codes[rows], target, source, steps))
+    order[tied] = some[in_order(*keys, np.cumsum(later[tied]))]
+    source, target, steps = source[order], target[order], steps[order]
 
     stray = int(_STRAY_TIMES * len(time))
     first, last = time[stray], time[-1 - stray]
@@ -118,7 +122,7 @@ def ledger_of(graph: Graph, rows: Ints, time: Floats, amount: Floats) -> Ledger:
     outgoing, incoming = in_threads(
         lambda side: _side(side[0], side[1], time, steps, kind), [(source, 1), (target, -1)]
     )
-    tick = float(np.diff(moments).min()) / period
+    tick = float(pause[later[1:]].min()) / period
     size = steps / _SIZE_STEPS
     return Ledger(rows[order], source, target, time, size, period, tick, outgoing, incoming)
 
