@@ -17,7 +17,6 @@ from benchmarks.common import SIZES, power_law_edges, print_table, public_tables
 from graphad_neo4j import Done, Graph, progress
 
 PEER_WIDTH = 64
-SEEDS = range(5)
 SCORES = ("done_structure", "done_attribute", "done_combined", "done_score")
 
 
@@ -84,13 +83,13 @@ def accuracy(arguments):
     """Mean ROC AUC over the seeds, on the labelled nodes."""
     from sklearn.metrics import roc_auc_score
 
-    table = []
+    table, seeds = [], range(arguments.seeds)
     for name in done_peer.LABELLED:
         graph = public_graph(name)
         known = ~np.isnan(graph.truth)
         runs = (
-            [Done(seed=seed).fit(graph).result_.nodes.done_score.to_numpy() for seed in SEEDS],
-            [done_peer.pygod_scores(name, seed, arguments.cache) for seed in SEEDS],
+            [Done(seed=seed).fit(graph).result_.nodes.done_score.to_numpy() for seed in seeds],
+            [done_peer.pygod_scores(name, seed, arguments.cache) for seed in seeds],
             [graph.undirected.degrees],
             [np.linalg.norm(np.stack(list(graph.features["features"])), axis=1)],
         )
@@ -107,7 +106,7 @@ def planted(arguments):
     rows = []
     for style in done_graphs.FEATURE_STYLES:
         runs = []
-        for seed in SEEDS:
+        for seed in range(arguments.seeds):
             graph, kinds = done_graphs.paper_outliers(2000, style, 100 + seed)
             nodes = Done().fit(graph).result_.nodes
             named = [(nodes.done_kind[members] == kind).mean() for kind, members in kinds.items()]
@@ -136,7 +135,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=["epoch", "fit", "planted"])
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["1M"], help="for `fit`")
-    parser.add_argument("--cache", default="build/pygod", help="PyGOD's scores, for `accuracy`")
+    parser.add_argument("--cache", default=".pygod_cache", help="PyGOD's scores, for `accuracy`")
+    parser.add_argument("--seeds", type=int, default=5, help="for `accuracy` and `planted`")
     arguments = parser.parse_args()
     for name in arguments.parts:
         parts[name](arguments)

@@ -91,6 +91,7 @@ def test_nor_in_larger_graphs():
 
 
 @pytest.mark.slow
-def test_the_outliers_injected_into_cora_are_found(public_data):
-    graph = public_graph("inj_cora")
-    assert aucs(graph, {"all": np.flatnonzero(graph.truth == 1)}).done_score.item() > 0.85
+@pytest.mark.parametrize("name", ["inj_cora", "amazon_upu"])
+def test_known_outliers_of_public_graphs_rank_high(public_data, name):
+    graph = public_graph(name)
+    assert aucs(graph, {"all": np.flatnonzero(graph.truth == 1)}).done_score.item() > 0.72

@@ -190,6 +190,22 @@ def test_a_label_that_the_record_has_not_seen_is_reported():
     )
 
 
+def test_a_feature_without_any_usable_value_is_refused_in_a_fit_and_reported_later():
+    useless = path_with(x=[np.inf, -np.inf])
+    with pytest.raises(InputError, match="No node has a finite value of x"):
+        encode(useless)
+    encoded = encode(useless, encode(path_with(x=[1, 2])).record)
+    assert encoded.notes == ["Feature 'x' is left out: it has no finite value."]
+
+
+def test_a_structural_record_needs_the_weights_it_was_made_with():
+    edges = pd.DataFrame({"source": [0, 1], "target": [1, 2], "amount": [3, 4], "nothing": 0})
+    record = encode(Graph.from_pandas(edges, weight="amount")).record
+    for weight in (None, "nothing"):
+        with pytest.raises(InputError, match="needs each node's typical weight"):
+            encode(Graph.from_pandas(edges, weight=weight), record)
+
+
 def test_without_features_structural_ones_are_used_and_named():
     encoded = encode(Graph.from_networkx(nx.karate_club_graph()))
     assert encoded.notes[0].startswith("No features were given, so structural ones are used: ")

@@ -45,12 +45,23 @@ def encode(graph: Graph, record: dict[str, Any] | None = None) -> Encoded:
     structural = not graph.features if record is None else record["structural"]
     features = features_of(graph, structural)
     if structural:
-        notes.append(f"No features were given, so structural ones are used: {listed([*features])}.")
+        why = "The model has no features" if graph.features else "No features were given"
+        notes.append(f"{why}, so structural ones are used: {listed([*features])}.")
     if record is None:
         parts = [part for name in sorted(features) for part in parts_of(name, features[name])]
+        if not parts:
+            raise InputError(
+                f"No node has a finite value of {listed([*features], 'or')}. Choose other "
+                "features, or none."
+            )
         recipes = [_recipe(part, graph) for part in parts]
     else:
         recipes = [dict(recipe) for recipe in record["parts"]]
+        if structural and (lacking := {each["feature"] for each in recipes} - features.keys()):
+            raise InputError(
+                f"The model needs each node's {listed(sorted(lacking))}. Read this graph with "
+                "the same weight and direction as the one it was fitted on."
+            )
         parts = _parts_for(recipes, features)
 
     blocks, names, subjects = [], [], []
@@ -67,7 +78,7 @@ def encode(graph: Graph, record: dict[str, Any] | None = None) -> Encoded:
         names += own_names
         subjects += [part.feature] * len(own_names) if part.kind == "text" else own_names
     if not structural:
-        notes += _missing_notes(graph, parts, features if record is None else None)
+        notes += _missing_notes(graph, parts, [*features] if record is None else [])
     record = {"structural": structural, "parts": recipes}
     return Encoded(_joined(blocks, graph.node_count), names, subjects, record, notes)
 
@@ -131,12 +142,13 @@ def _scaled(part: Part, recipe: Recipe, graph: Graph, notes: list[str]) -> Matri
     """A float32 row for each of the part's nodes."""
     if "typical" in recipe:
         typical = np.array(recipe["typical"])
-        return scaling.apply_sparse_scale(_sparse(part.values), typical).astype(np.float32)
+        return scaling.apply_sparse_scale(_sparse(part.values), typical)
     if part.levels is not None:
         # Rare and unseen levels share the last column.
         columns = pd.Index(recipe["levels"], dtype=str).get_indexer(part.levels) % recipe["width"]
         chosen = sparse.eye_array(recipe["width"], format="csr")[columns]
-        return csr_array((part.values @ chosen).sign() * scaling.MARK, dtype=np.float32)
+        marks: csr_array = ((part.values @ chosen).sign() * scaling.MARK).astype(np.float32)
+        return marks
     values, scaled = dense(part.values), np.zeros(part.values.shape, np.float32)
     for label, rows in _rows_by_label(part, graph).items():
         if label not in recipe["scales"]:
@@ -165,10 +177,11 @@ def _filled(values: Matrix, nodes: Ints, graph: Graph) -> Matrix:
     return filled
 
 
-def _missing_notes(graph: Graph, parts: list[Part], given: dict[str, Feature] | None) -> list[str]:
+def _missing_notes(graph: Graph, parts: list[Part], given: list[str]) -> list[str]:
+    wanted = {*given, *(part.feature for part in parts)}
     notes = [
         f"Feature '{name}' is left out: it has no finite value."
-        for name in sorted((given or {}).keys() - {part.feature for part in parts})
+        for name in sorted(wanted - {part.feature for part in parts if len(part.nodes)})
     ]
     labels = graph.labels.codes
     for name in dict.fromkeys(part.feature for part in parts):
@@ -212,7 +225,7 @@ def _rows_by_label(part: Part, graph: Graph) -> dict[str, Ints]:
     codes = graph.labels.codes[part.nodes]
     return {
         graph.labels.categories[code]: np.flatnonzero(codes == code)
-        for code in np.flatnonzero(np.bincount(codes))
+        for code in np.flatnonzero(np.bincount(codes)).tolist()
     }
 
 
@@ -239,7 +252,8 @@ def _nonzeros(values: Matrix) -> int:
 def _sparse(values: Matrix) -> csr_array:
     if isinstance(values, csr_array):
         return values
-    return csr_array(np.nan_to_num(values), dtype=np.float64)
+    finite: Any = np.nan_to_num(values)
+    return csr_array(finite).astype(np.float64)
 
 
 def dense(values: Matrix) -> Floats:

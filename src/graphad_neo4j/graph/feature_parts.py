@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.graph.model import Feature
@@ -119,11 +119,11 @@ def _since_midnight(value: Any) -> Any:
     return value
 
 
-def _matrix(name: str, matrix: Any) -> Part:
+def _matrix(name: str, matrix: Matrix) -> Part:
     nodes = np.arange(matrix.shape[0])
-    if not issparse(matrix):
-        return _numbers(name, "vector", nodes, np.asarray(matrix).reshape(len(nodes), -1))
-    values = csr_array(matrix, dtype=np.float64, copy=True)
+    if isinstance(matrix, np.ndarray):
+        return _numbers(name, "vector", nodes, matrix.reshape(len(nodes), -1))
+    values = matrix.astype(np.float64)
     values.sum_duplicates()
     values.data[~np.isfinite(values.data)] = 0
     values.eliminate_zeros()

@@ -40,7 +40,7 @@ class Scale(NamedTuple):
 
 def _quotient(values: Floats, unit: Floats | float) -> Floats:
     with np.errstate(over="ignore"):
-        return np.clip(values / unit, -_LARGEST, _LARGEST)
+        return np.asarray(np.clip(values / unit, -_LARGEST, _LARGEST))
 
 
 def fit_scale(values: Floats) -> Scale:
@@ -84,5 +84,5 @@ def fit_sparse_scale(values: csr_array) -> Floats:
 def apply_sparse_scale(values: csr_array, typical: Floats) -> csr_array:
     """Zero stays zero, and a typical value counts as much as a tag."""
     relative = _quotient(values.data, typical[values.indices])
-    scaled = MARK * np.arcsinh(relative) / np.arcsinh(1)
+    scaled = (MARK * np.arcsinh(relative) / np.arcsinh(1)).astype(np.float32)
     return csr_array((scaled, values.indices, values.indptr), shape=values.shape)

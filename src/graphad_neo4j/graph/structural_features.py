@@ -32,8 +32,8 @@ def structural_features(graph: Graph) -> dict[str, Feature]:
     if graph.directed:
         sent, received = (np.bincount(end, minlength=count) for end in (graph.source, graph.target))
         features[_OUTGOING] = sent / np.where(sent + received, sent + received, np.nan)
-    if graph.weighted:
-        least = np.min(links.weights, where=links.weights > 0, initial=np.finfo(np.float64).max)
+    if graph.weighted and links.weights.any():
+        least = links.weights[links.weights > 0].min()
         features["typical weight"] = np.exp(mean(np.log(np.maximum(links.weights, least))))
     # Means of equal numbers differ in their last bits, which scaling would blow up.
     return {name: pd.Series(_rounded(values)) for name, values in features.items()}

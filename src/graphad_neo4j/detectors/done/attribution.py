@@ -32,7 +32,8 @@ def attributed_errors(terms: Floats, embedding: Floats, nodes: Ints) -> Floats:
     attribute = anywhere + _PROXIMITY_SHARE * proximity + _HOMOPHILY_SHARE * homophily * own_fault
     attribute /= 1 + _PROXIMITY_SHARE + _HOMOPHILY_SHARE
     combined = gap / np.maximum(anywhere, 1) / np.maximum(structural, 1)
-    return np.stack([structural, attribute, combined]) + _LEAST_ERROR
+    errors: Floats = np.stack([structural, attribute, combined]) + _LEAST_ERROR
+    return errors
 
 
 def _gap_at_best_place(embedding: Floats, nodes: Ints) -> Floats:

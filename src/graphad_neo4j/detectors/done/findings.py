@@ -91,8 +91,8 @@ def _by_codes(result: Result, node: int, kind: str) -> Finding:
 
 def _rows(part: Part, nodes: Ints) -> Ints:
     """The part's rows for those of the nodes that have one."""
-    rows = np.searchsorted(part.nodes, nodes).clip(max=len(part.nodes) - 1)
-    return rows[part.nodes[rows] == nodes]
+    rows: Ints = np.searchsorted(part.nodes, nodes).clip(max=len(part.nodes) - 1)
+    return np.extract(part.nodes[rows] == nodes, rows)
 
 
 def _contrast(graph: Graph, node: int, part: Part, column: int) -> _Contrast | None:
@@ -101,10 +101,10 @@ def _contrast(graph: Graph, node: int, part: Part, column: int) -> _Contrast | N
     if len(own) == 0:
         return None
     neighbours = _neighbours(graph, node)
-    near = _rows(part, neighbours[labels[neighbours] == labels[node]])
-    if said := _compared(part, column, own, near, "neighbours", "its"):
+    label, alike = graph.labels[node], labels[neighbours] == labels[node]
+    noun = "neighbours" if alike.all() else f"{label} neighbours".strip()
+    if said := _compared(part, column, own, _rows(part, neighbours[alike]), noun, "its"):
         return said
-    label = graph.labels[node]
     peers = _thinned(np.flatnonzero((labels[part.nodes] == labels[node]) & (part.nodes != node)))
     said = _compared(part, column, own, peers, f"{label} nodes".strip(), "other")
     return said and _Contrast(said.sentence, [])

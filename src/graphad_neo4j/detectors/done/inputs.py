@@ -125,7 +125,7 @@ class Walk(Links):
             self.times(probes, walked)
             near = self.neighbour_mean(probes).mul_(WALK[1]).add_(probes, alpha=WALK[0])
             rest += (walked.square() - near.square_()).sum(1).cpu().numpy()
-        return squares + rest.clip(0) / _PROBES
+        return np.asarray(squares + rest.clip(0) / _PROBES)
 
 
 class Attributes(Rows):

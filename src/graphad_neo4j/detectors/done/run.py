@@ -40,7 +40,7 @@ _REACH, _LEAST_REACH = 0.95, 2.5
 def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
     device = _device(options.device)
     with progress.step("Encoding features"):
-        encoded = encode(graph, learned and learned.facts["encoding"])
+        encoded = encode(graph, learned.facts["encoding"] if learned else None)
         links = inputs.link_matrix(graph, options.edge_weights)
     notes = list(encoded.notes)
     with open_backend(device, _block_rows(options, device, links, encoded)) as backend:

@@ -12,7 +12,7 @@ from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.done.calibration import Judged
 from graphad_neo4j.detectors.done.inputs import inverse, kind_means
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.graph.encoding import Encoded, dense
+from graphad_neo4j.graph.encoding import Encoded
 from graphad_neo4j.kernels import in_threads, kernel
 from graphad_neo4j.result import Result
 
@@ -67,13 +67,13 @@ def _contributing_features(graph: Graph, encoded: Encoded, links: csr_array) -> 
         near.data = near.data * (kinds[near.indices] == np.repeat(own_kinds, np.diff(near.indptr)))
         totals = near.sum(axis=1)
         near.data *= np.repeat(inverse(totals), np.diff(near.indptr)).astype(np.float32)
-        gaps = own - near @ features
+        gaps: Any = own - near @ features
         # A node without such neighbours is compared with its label as a whole.
         if isinstance(gaps, csr_array):
             rows = np.repeat(np.arange(gaps.shape[0]), np.diff(gaps.indptr))
             gaps.data -= means[own_kinds[rows], gaps.indices] * (totals[rows] == 0)
         else:
-            gaps = dense(gaps) - means[own_kinds] * (totals[:, None] == 0)
+            gaps = gaps - means[own_kinds] * (totals[:, None] == 0)
         squares = csr_array(csr_array(gaps * gaps) @ by_subject)
         starts, columns = squares.indptr.astype(np.int64), squares.indices.astype(np.int32)
         return _largest_columns(starts, columns, squares.data, _FEATURES_NAMED)
