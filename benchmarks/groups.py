@@ -20,7 +20,7 @@ BLOCKS = (
     (100, 0.4, False, "popular"),
     (200, 0.3, True, "popular"),
 )
-LISTED = 5
+LISTED = 3
 FIRST_SEED = 1000
 
 

@@ -71,8 +71,8 @@ def grouped(rows: Ints, keys: Ints, key_count: int) -> Ints:
         own[at] = keys[rows[at]]
     for key in own:
         cursor[key + 1] += 1
-    for key in range(key_count):
-        cursor[key + 1] += cursor[key]
+    for at in range(key_count):
+        cursor[at + 1] += cursor[at]
     ordered = np.empty(len(rows), np.int64)
     for at in range(len(rows)):
         ordered[cursor[own[at]]] = rows[at]

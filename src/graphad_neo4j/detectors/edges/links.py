@@ -58,7 +58,7 @@ def _learn(adjacency: Adjacency, one: Ints, other: Ints, seed: int) -> Floats:
     starts, ends = np.append(one[real], starts), np.append(other[real], ends)
     measured = paths.closeness(adjacency, starts[starts != ends], ends[starts != ends])
     is_drawn = np.arange(len(measured)) >= len(real)
-    models = []
+    models: list[tuple[float, int, Floats]] = []
     for columns in (paths.SHARED, paths.DETOUR, paths.DETOUR + 1):
         known = measured * (np.arange(measured.shape[1]) < columns)
         weights, loss = _logistic(_features(known), is_drawn)

@@ -30,7 +30,7 @@ def surprise(memory: Memory, values: Floats, least_scale: float) -> Floats:
     values = values.round(_DIGITS)
     fitted = norm(memory, "tail", lambda: _fit(values, least_scale))
     knots, heights = fitted[:, :2].T
-    result = np.interp(values, knots, heights, left=0)
+    result: Floats = np.interp(values, knots, heights, left=0)
     for knot, height, scale, known in fitted[fitted[:, 3] > 0]:
         beyond = np.flatnonzero(values > knot)
         # An exponential tail whose scale is known from only so many values.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.groups.core import core_seed
 from graphad_neo4j.detectors.groups.growth import explain, grow, seeds_of
 from graphad_neo4j.graph.adjacency import Adjacency
 from graphad_neo4j.kernels import in_threads, kernel, thread_count
@@ -14,10 +15,11 @@ from graphad_neo4j.kernels import in_threads, kernel, thread_count
 FEWEST_MEMBERS = 4
 _FEWEST_ON_A_SIDE = 3
 _PASSES = 2
-_WORK = (0, 2e5, 1e10), (2e5, 6e6, 5e10)
+_WORK = (0, 2e5, 1e10), (2e5, 4e6, 5e10)
 """The budget of one pass in links read, by the number of link ends."""
 _WORK_PER_SEED = 300
 _COST_OF_SUCCESS = 0.1
+_SAY_OF_FRAGMENTS = 0.3
 _SEEDS_AT_ONCE = 1 << 16
 _TINY = 1e-9
 _SLACK = 0.05
@@ -42,6 +44,10 @@ class Block(NamedTuple):
     def members(self) -> Ints:
         return np.concatenate(self.sides)
 
+    @property
+    def density(self) -> float:
+        return self.links / self.places
+
 
 def dense_blocks(adjacency: Adjacency, bipartite: bool) -> Iterator[Block]:
     """Blocks that degrees do not explain, for an amount of work that is linear in the links."""
@@ -49,38 +55,51 @@ def dense_blocks(adjacency: Adjacency, bipartite: bool) -> Iterator[Block]:
     count, present = len(indptr) - 1, int(np.count_nonzero(adjacency.degrees))
     explained = np.zeros(len(indices), np.float32)
     counts, inside = np.zeros(count, np.int32), np.zeros(count, np.bool_)
-    scratch = counts, np.empty(count, np.int64), inside
+    touched, reads = np.empty(count, np.int64), np.zeros(count, np.int32)
+    tried, placed = np.zeros((2, count), np.bool_)
     nodes = np.flatnonzero(adjacency.degrees >= _FEWEST_ON_A_SIDE)
 
     def rate(some: Ints) -> tuple[Floats, Ints]:
         return seeds_of(indptr, indices, explained, some)
 
+    def grown(seed: Ints) -> tuple[Block | None, int]:
+        one, other, work = grow(
+            indptr, indices, explained, seed, bipartite, reads, counts, touched, inside
+        )
+        tried[one] = tried[other] = True
+        if len(one) == 0 or not (sides := _sides(one, other)):
+            return None, work
+        block = _measured(adjacency, sides, present, bipartite, (counts, inside))
+        explain(indptr, indices, one, other, block.density, explained, inside)
+        return block, work
+
     for _ in range(_PASSES):
         shares = np.array_split(nodes, thread_count() + len(nodes) // _SEEDS_AT_ONCE)
         promise, seeds = map(np.concatenate, zip(*in_threads(rate, shares), strict=True))
         budget: float = np.interp(len(indices), *_WORK)
-        tried, placed = np.zeros((2, count), np.bool_)
+        tried[:] = placed[:] = False
         for seed in seeds[np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)]]:
-            if tried[seed[0]]:
-                continue
-            one, other, work = grow(
-                indptr, indices, explained, seed[seed >= 0], bipartite, *scratch
-            )
-            cost: float = work + _WORK_PER_SEED
-            tried[one] = tried[other] = True
-            if len(one) and (sides := _sides(one, other)):
-                block = _measured(adjacency, sides, present, bipartite, (counts, inside))
-                explain(indptr, indices, one, other, block.links / block.places, explained, inside)
-                # The search goes on for longer where it keeps finding blocks.
-                if block.evidence > 0:
-                    yield block
-                    placed[one] = placed[other] = True
-                    cost *= _COST_OF_SUCCESS
-            budget -= cost
             if budget < 0:
                 break
+            if tried[seed[0]]:
+                continue
+            block, work = grown(seed[seed >= 0])
+            cost: float = work + _WORK_PER_SEED
+            if block is not None and block.evidence > 0:
+                yield block
+                placed[block.members] = True
+                # The search goes on for longer where it keeps finding blocks.
+                cost *= _COST_OF_SUCCESS
+            budget -= cost
         # A member of one block may be in another too.
         nodes = np.flatnonzero(placed)
+
+    # Fragments of the core must not stand in its way; only clearly denser blocks within it do.
+    reads[:] = 0
+    explained *= _SAY_OF_FRAGMENTS
+    block, _ = grown(core_seed(adjacency))
+    if block is not None and block.evidence > 0:
+        yield block
 
 
 def divergence(hits: float, expected: float, trials: float) -> float:
@@ -122,8 +141,7 @@ def _measured(
     expected = first[_EXPECTED] / times
     density = links / places
     choices = sum(
-        lgamma(node_count + 1) - lgamma(len(side) + 1) - lgamma(node_count - len(side) + 1)
-        for side in sides
+        _choices(indptr[side + 1] - indptr[side], node_count, len(indices)) for side in sides
     )
     # Averaging over all pairs lets one busy member hide the rest, so each link counts too.
     by_link = first[_LINK_SURPRISE] / times + links * log(density)
@@ -143,6 +161,12 @@ def _measured(
     strangeness = apart**2 / shared * size / (size + _FEW_MEMBERS)
     strengths = excess * density, excess * strangeness
     return Block(sides, links, places, expected, evidence, strengths)
+
+
+def _choices(degrees: Ints, node_count: int, ends: int) -> float:
+    """−ln of the chance of picking these nodes, evenly or by degree. Few nodes are very busy."""
+    evenly = lgamma(node_count + 1) - lgamma(node_count - len(degrees) + 1)
+    return min(evenly, float(np.log(ends / degrees).sum())) - lgamma(len(degrees) + 1)
 
 
 _LINKS, _LINK_SURPRISE, _EXPECTED, _ECHO, _APART, _SHARED, _WITH_CONTACTS = range(7)

@@ -22,6 +22,7 @@ _FRESH_ROUNDS = 2
 _CAREFUL_ROUNDS = 4
 _SHARE_OF_BEST = 0.3
 _LARGEST_SIDE = 5000
+_COSTLY = 5000
 _EXPLAINED = 1 << 16
 _FIRST_DENSITY = 0.5
 _LEAST_DENSITY = 0.04
@@ -79,26 +80,38 @@ def seeds_of(indptr: Ints, indices: Ints, explained: Floats, nodes: Ints) -> tup
         for other in visited[:visits]:
             counts[other], evidence[other] = 0, 0
         seeds[row, 0] = node
-        strength[row] = best.sum() if best[2] > 0 else 0
+        # Cheap seeds go first, or the graph's core would use up the budget.
+        volume = 0
+        for other in seeds[row]:
+            volume += indptr[other + 1] - indptr[other] if other >= 0 else 0
+        strength[row] = best.sum() / np.sqrt(volume) if best[2] > 0 else 0
     return strength, seeds
 
 
 @kernel
 def grow(
-    indptr: Ints, indices: Ints, explained: Floats, seed: Ints, bipartite: bool, counts: Ints,
-    touched: Ints, inside: Bools,
+    indptr: Ints, indices: Ints, explained: Floats, seed: Ints, bipartite: bool, reads: Ints,
+    counts: Ints, touched: Ints, inside: Bools,
 ) -> tuple[Ints, Ints, int]:  # fmt: skip
-    """Both sides, or empty ones; and the work done. The last three arrays are scratch.
+    """Both sides, or an empty one and the dead end; and the work done.
 
+    The last three arrays are scratch.
+    `reads` counts each node's costly rounds, over all seeds.
     `counts` has a node's links to the given side, and in its high bits the explained ones.
     """
-    given, before = seed, seed[:0]
+    given, before = seed[:_LARGEST_SIDE], seed[:0]
     density, work = _FIRST_DENSITY, 0
     for round_ in range(_ROUNDS):
-        reached = volume = 0
+        reached = volume = worn = 0
+        for node in given:
+            volume += indptr[node + 1] - indptr[node]
+            worn += (indptr[node + 1] - indptr[node]) * (reads[node] > _ROUNDS)
+        # Many seeds drift to the graph's core, which need not be read again and again.
+        if volume > _COSTLY and 2 * worn > volume:
+            return seed[:0], seed, work
         for node in given:
             inside[node] = True
-            volume += indptr[node + 1] - indptr[node]
+            reads[node] += volume > _COSTLY
             for at in range(indptr[node], indptr[node + 1]):
                 other = indices[at]
                 counts[other] += 1 + (2 * explained[at] > density) * _EXPLAINED
@@ -142,7 +155,7 @@ def grow(
                 counts[indices[at]] = 0
         density = links / max(places, 1)
         if not 2 <= kept <= _LARGEST_SIDE or density < _LEAST_DENSITY or 2 * known > links:
-            return seed[:0], seed[:0], work
+            return seed[:0], given, work
         settled = kept == len(before) and touched[:kept].sum() == before.sum()
         given, before = touched[:kept].copy(), given
         if settled and round_ > _CAREFUL_ROUNDS:

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.groups.blocks import FEWEST_MEMBERS, divergence
+from graphad_neo4j.detectors.groups.core import as_matrix
 from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.adjacency import Adjacency
@@ -51,10 +52,7 @@ def risky_regions(adjacency: Adjacency, risk: Floats) -> Iterator[Region]:
     # Where many share the highest value, as with a flag, they are the risky ones.
     below_top = known[known < known.max()].max(initial=-np.inf)
     limits = np.unique(np.minimum(quantiles, below_top))
-    links = csr_array(
-        (np.ones(len(adjacency.indices), bool), adjacency.indices, adjacency.indptr),
-        shape=(len(risk), len(risk)),
-    )
+    links = as_matrix(adjacency)
     for limit in limits:
         risky = np.flatnonzero(risk > limit)
         around = links[risky]

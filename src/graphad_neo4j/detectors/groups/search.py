@@ -46,9 +46,8 @@ def region_candidates(adjacency: Adjacency, risk: Floats) -> Iterator[Candidate]
 
 
 def distinct(candidates: list[Candidate], flagged_above: float) -> list[Candidate]:
-    """Of groups that share half of the smaller one, the flagged one with the most evidence."""
+    """Of groups that are much the same, the flagged one with the most evidence."""
     kept: list[Candidate] = []
-    sizes: list[int] = []
     homes: dict[int, list[int]] = defaultdict(list)
 
     def precedence(each: Candidate) -> tuple[bool, float]:
@@ -57,9 +56,20 @@ def distinct(candidates: list[Candidate], flagged_above: float) -> list[Candidat
     for candidate in sorted(candidates, key=precedence):
         members = candidate.group.members.tolist()
         shared = Counter(home for node in members for home in homes[node])
-        if all(2 * count < min(len(members), sizes[home]) for home, count in shared.items()):
+        if not any(_same(candidate.group, kept[home].group, n) for home, n in shared.items()):
             for node in members:
                 homes[node].append(len(kept))
             kept.append(candidate)
-            sizes.append(len(members))
     return kept
+
+
+def _same(one: Block | Region, other: Block | Region, shared: int) -> bool:
+    """They share half of the smaller one, which is not a far denser knot in a far larger block."""
+    small, large = sorted((one, other), key=lambda each: len(each.members))
+    knot = (
+        isinstance(small, Block)
+        and isinstance(large, Block)
+        and 2 * len(small.members) < len(large.members)
+        and small.density > 2 * large.density
+    )
+    return 2 * shared >= len(small.members) and not knot
