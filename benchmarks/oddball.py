@@ -73,7 +73,8 @@ def time_networkx(graph, options):
     """N, E, W and λ only, with no fit or score. Scaled up from as many random nodes as fit."""
     rows, columns, weights = each_pair(graph)
     most = 5000 if graph.relationship_count <= 1_000_000 else 200
-    nodes = np.random.default_rng(0).permutation(graph.node_count)[:most]
+    # Not the generator's seed, whose permutation would put the hubs first.
+    nodes = np.random.default_rng(1).permutation(graph.node_count)[:most]
     # Only the links that the loop will look at are loaded, since NetworkX needs 0.5 kB for each.
     members = np.concatenate([nodes, rows[np.isin(columns, nodes)], columns[np.isin(rows, nodes)]])
     seen = np.isin(rows, members) | np.isin(columns, members)
