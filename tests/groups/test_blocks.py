@@ -84,7 +84,7 @@ def test_counts_agree_with_networkx():
         pairs = {frozenset(each) for each in product(one, other) if each[0] != each[1]}
         assert group.observed == sum(network.has_edge(*each) for each in pairs)
         means = [network.degree[a] * network.degree[b] / (2 * network.size()) for a, b in pairs]
-        assert group.expected == pytest.approx(sum(1 - np.exp(-np.array(means))))
+        assert group.expected == pytest.approx(sum(means), rel=0.01)
 
 
 @given(st.integers(1, 200), st.floats(0, 1), st.floats(0.001, 0.999))

@@ -30,6 +30,7 @@ _ENOUGH_CONTACTS = 3
 class Block(NamedTuple):
     sides: tuple[Ints, ...]
     """Two disjoint sides, or one whose nodes are linked among themselves."""
+    members: Ints
     links: int
     places: int
     """The pairs that could be linked."""
@@ -39,10 +40,6 @@ class Block(NamedTuple):
     """−ln of a bound on the number of such blocks in a random graph with the same degrees."""
     strengths: tuple[float, float]
     """What blocks are compared by: as a tight group, and as a group of strangers."""
-
-    @property
-    def members(self) -> Ints:
-        return np.concatenate(self.sides)
 
     @property
     def density(self) -> float:
@@ -160,7 +157,7 @@ def _measured(
     # A few nodes have nothing in common quite easily.
     strangeness = apart**2 / shared * size / (size + _FEW_MEMBERS)
     strengths = excess * density, excess * strangeness
-    return Block(sides, links, places, expected, evidence, strengths)
+    return Block(sides, np.concatenate(sides), links, places, expected, evidence, strengths)
 
 
 def _choices(degrees: Ints, node_count: int, ends: int) -> float:
@@ -170,6 +167,12 @@ def _choices(degrees: Ints, node_count: int, ends: int) -> float:
 
 
 _LINKS, _LINK_SURPRISE, _EXPECTED, _ECHO, _APART, _SHARED, _WITH_CONTACTS = range(7)
+
+
+@kernel
+def _chance(degree: int, other_degree: int, ends: float) -> float:
+    """Of a link between two nodes, by their degrees. In a complete graph it is 1."""
+    return min(degree * other_degree / (ends - (degree + other_degree) / 2), 1.0)
 
 
 @kernel
@@ -191,13 +194,12 @@ def _survey(
         volume += degree
         for partner in other:
             if partner != node:
-                mean = degree * (indptr[partner + 1] - indptr[partner]) / ends
-                sums[_EXPECTED] -= np.expm1(-mean)
+                sums[_EXPECTED] += _chance(degree, indptr[partner + 1] - indptr[partner], ends)
         for contact in indices[indptr[node] : indptr[node + 1]]:
             if inside[contact]:
                 sums[_LINKS] += 1
-                mean = degree * (indptr[contact + 1] - indptr[contact]) / ends
-                sums[_LINK_SURPRISE] -= np.log(-np.expm1(-mean))
+                chance = _chance(degree, indptr[contact + 1] - indptr[contact], ends)
+                sums[_LINK_SURPRISE] -= np.log(chance)
             else:
                 sums[_ECHO] += 2 * counts[contact] / (indptr[contact + 1] - indptr[contact])
                 counts[contact] += 1

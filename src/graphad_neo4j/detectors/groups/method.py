@@ -35,7 +35,7 @@ class Groups(Finder):
         "With it, connected regions of raised risk are found too.",
     )
     near_misses: int = Field(
-        default=100, ge=0, description="How many of the best unflagged groups to list as well."
+        default=50, ge=0, description="How many of the best unflagged groups to list as well."
     )
 
     def memory_needed(self, nodes: int, relationships: int, feature_width: int) -> int:

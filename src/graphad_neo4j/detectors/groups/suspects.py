@@ -26,13 +26,16 @@ def _suspect(graph: Graph, candidate: Candidate, rows: Ints, risk: str | None) -
     group = candidate.group
     if candidate.type is not None:
         rows = rows[graph.types.codes[rows] == graph.types.categories.get_loc(candidate.type)]
-    types = graph.types.categories[np.unique(graph.types.codes[rows])].tolist()
+    types = [graph.types.categories[code] for code in np.unique(graph.types.codes[rows])]
+    sides = [group.members] if isinstance(group, Region) else _arranged(graph, group, rows)
+    ids = [graph.ids[side].tolist() for side in sides]
+    named = [abridged(each, _MOST_NAMED + (len(each) == _MOST_NAMED + 1)) for each in ids]
     noun = f"{abridged(types, _MOST_NAMED)} relationships".lstrip()
     if isinstance(group, Region):
-        shape, sides, observed = "region", [group.members], len(group.members)
+        shape, observed = "region", len(group.members)
         pattern = "risky_region"
         reason = (
-            f"{_named(graph, group.members)} are connected by {noun} and all have a {risk} of "
+            f"{named[0]} are connected by {noun} and all have a {risk} of "
             f"{amount(group.least_risk)} or more, where chance would put "
             f"{_about(group.expected)} such nodes among them and their "
             f"{group.reach - observed:,} neighbours."
@@ -40,17 +43,16 @@ def _suspect(graph: Graph, candidate: Candidate, rows: Ints, risk: str | None) -
     else:
         shape = "ring" if len(group.sides) == 1 else "bipartite"
         pattern = "dense_ring" if len(group.sides) == 1 else "dense_block"
-        sides, observed = _arranged(graph, group, rows), group.links
+        observed = group.links
         if candidate.heavier_than is not None:
             noun += f" of over {amount(candidate.heavier_than)}"
-        others = "each other" if len(sides) == 1 else _named(graph, sides[1])
+        others = "each other" if len(sides) == 1 else named[1]
         reason = (
-            f"{_named(graph, sides[0])} are linked to {others} by {noun} in {observed:,} of "
+            f"{named[0]} are linked to {others} by {noun} in {observed:,} of "
             f"{group.places:,} possible pairs, where their numbers of links predict "
             f"{_about(group.expected)}."
         )
     members = np.concatenate(sides)
-    ids = [graph.ids[side].tolist() for side in sides]
     values = shape, len(members), ", ".join(types), ids, observed, float(group.expected)
     details: dict[str, Any] = dict(zip(DETAILS, values, strict=True))
     return Suspect(members, np.sort(rows), candidate.rarity, pattern, reason, details)
@@ -68,10 +70,6 @@ def _arranged(graph: Graph, block: Block, rows: Ints) -> list[Ints]:
         side[np.argsort(-occurrences(sent, side) - occurrences(received, side), kind="stable")]
         for side in sides
     ]
-
-
-def _named(graph: Graph, nodes: Ints) -> str:
-    return abridged(graph.ids[nodes].tolist(), _MOST_NAMED + (len(nodes) == _MOST_NAMED + 1))
 
 
 def _about(count: float) -> str:
