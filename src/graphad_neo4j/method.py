@@ -54,6 +54,16 @@ class Method(Options):
         """Score another graph without refitting."""
         return self._recorded_run(graph, self.learned_)[1]
 
+    def extend(self, graph: Graph) -> Self:
+        """Like `apply`, with the scores in `result_`. A model of the past adds `graph` to it."""
+        applied, result = self._recorded_run(graph, self.learned_)
+        self._fitted = self._extended(graph, self.learned_, applied), result
+        return self
+
+    def _extended(self, graph: Graph, learned: Learned, applied: Learned) -> Learned:
+        """What to keep, of what was known before `graph` was scored and what is known after."""
+        return learned
+
     @property
     def learned_(self) -> Learned:
         if self._fitted is None:

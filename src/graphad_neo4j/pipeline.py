@@ -100,6 +100,13 @@ class Analysis(Method):
         )
         return Learned.joined({name: part for name, (part, _) in runs.items()}), result
 
+    def _extended(self, graph: Graph, learned: Learned, applied: Learned) -> Learned:
+        parts = {
+            each.name: each._extended(graph, learned.part(each.name), applied.part(each.name))
+            for each in self._methods_for(graph, learned)
+        }
+        return Learned.joined(parts)
+
     def _methods_for(self, graph: Graph, learned: Learned | None) -> list[Method]:
         if learned is not None:
             methods = [each for each in self.methods if each.name in learned.facts]

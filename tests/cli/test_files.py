@@ -91,3 +91,16 @@ def test_ids_cannot_act_on_the_terminal(graphad, tmp_path):
     printed = graphad("run --edges e.parquet --method oddball --top 40").output
     assert "[red]\\x1b[2Jhub" in printed
     assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize("methods", ["--method changes", "--method changes --method edges"])
+def test_a_scheduled_run_adds_its_window_to_the_history(graphad, files, methods):
+    run = f"run {files} --weight amount"
+    graphad(f"{run} {methods} --until 2025-03-01 --save-model whole")
+    graphad(f"{run} {methods} --until 2025-02-01 --save-model grown")
+    graphad(f"{run} --since 2025-02-01 --until 2025-03-01 --model grown --save-model grown")
+    for model in ("whole", "grown"):
+        graphad(f"{run} --since 2025-03-01 --model {model} --output by-{model}")
+    whole, grown = (ga.Result.load(f"by-{it}").nodes["changes_score"] for it in ("whole", "grown"))
+    assert whole.max() > 0
+    pd.testing.assert_series_equal(grown, whole)

@@ -10,7 +10,7 @@ from graphad_neo4j.method import Detector, Method
 from graphad_neo4j.result import Result
 from graphad_neo4j.wording import counted
 
-_OF_A_FINDER = ["snapshot", "start", "id", "source", "target", "score", "flagged", "pattern"]
+_OF_A_FINDER = ["snapshot", "node", "start", "source", "target", "score", "flagged", "pattern"]
 
 
 def print_findings(method: Method, result: Result, top: int, *, as_json: bool = False) -> None:
@@ -38,7 +38,9 @@ def _findings(method: Method, result: Result, top: int) -> tuple[str, pd.DataFra
         table = result.tables[method.name]
         title = f"{int(table['flagged'].sum()):,} flagged. The highest scores:"
         shown = [*_OF_A_FINDER, "reason", *["members"] * ("source" not in table)]
-        return title, table.nlargest(top, "score").filter(shown)
+        table = table.nlargest(top, "score").filter(shown)
+        # A window is named by its start, so that one of the two columns says it all.
+        return title, table.drop(columns=["start"] * ("snapshot" in table))
     if isinstance(method, Detector):
         table = result.top(top)[["id", "score"]]
         found = method.findings(result, result.graph.ids.get_indexer(pd.Index(table["id"])))

@@ -43,7 +43,10 @@ class Choosing(Options):
         "one score. By default, a full analysis.",
     )
     model: Path | None = Field(default=None, description="Apply this saved model, without fitting.")
-    save_model: Path | None = Field(default=None, description="Save the fitted model to this file.")
+    save_model: Path | None = Field(
+        default=None,
+        description="Save the fitted model. With --model, save that one with its history extended.",
+    )
 
 
 class Reporting(Options):
@@ -136,7 +139,7 @@ def _source(
 
 def _method(choosing: Choosing, options: dict[str, Any]) -> Method:
     if choosing.model:
-        for name in [*options, *choosing.model_fields_set - {"model"}]:
+        for name in [*options, *choosing.model_fields_set - {"model", "save_model"}]:
             raise InputError(f"A saved model has its settings, so {flag_of(name)} does not apply.")
         return load(choosing.model)
     for method in METHODS:

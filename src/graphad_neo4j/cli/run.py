@@ -71,7 +71,12 @@ def _check_destinations(job: Job) -> None:
 def _analyse(job: Job, graph: Graph) -> Result:
     method, reporting = job.method, job.reporting
     with noting_compilation():
-        result = method.apply(graph) if job.choosing.model else method.fit(graph).result_
+        if not job.choosing.model:
+            result = method.fit(graph).result_
+        elif job.choosing.save_model:
+            result = method.extend(graph).result_
+        else:
+            result = method.apply(graph)
     # Saved before anything is printed, so that `| head` cannot cut the saving short.
     if reporting.output:
         result.save(reporting.output, reporting.format)

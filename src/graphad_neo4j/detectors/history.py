@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,15 +43,11 @@ class HistoryFinder(Finder):
 
     window: Window = None
 
-    def extend(self, graph: Graph) -> Self:
-        """Like `apply`, and also add `graph` to the history. The scores are in `result_`."""
-        learned = self.learned_
-        fitted = self._recorded_run(graph, learned)
+    def _extended(self, graph: Graph, learned: Learned, applied: Learned) -> Learned:
         timeline = self._timeline(graph, learned) if "windows" in learned.facts else None
         if timeline and (problem := _loss(graph, timeline, learned)):
             raise InputError(f"Extending would lose history. {problem}")
-        self._fitted = fitted
-        return self
+        return applied
 
     def scores(self, graph: Graph, rarity: Floats) -> Floats:
         surprise = softened(rarity + np.log10(HORIZON))
