@@ -66,10 +66,15 @@ class Result:
     """A finder's findings by position, oddest first. They are saved as its table."""
 
     def top(self, limit: int = 10) -> pd.DataFrame:
-        """The nodes with the highest scores."""
+        """The nodes with the highest scores. Of a single method, with its own columns."""
         from graphad_neo4j.subgraphs import top_nodes
 
-        return top_nodes(self, limit)
+        table = top_nodes(self, limit)
+        if "score" in self.nodes:
+            return table
+        own = [each.name for each in self.columns if each.stored == "always"]
+        own = [name for name in own if name != ranking_column(own)]
+        return table[["id", "score"]].join(self.nodes[own], on="id")
 
     def explain(self, node_id: Hashable) -> Explanation:
         """Why a node scores as it does, the rule that covers it, and where else that occurs."""
