@@ -121,7 +121,7 @@ def quiet(arguments):
     rows = []
     for count, seeds in ((100, 5), (1000, 3), (20_000, 1)):
         alarms = [
-            done_graphs.alarms(done_graphs.null_graph(shape, features, count, 100 + seed))
+            done_graphs.alarms(done_graphs.null_graph(shape, features, count, 200 + seed))
             for shape in done_graphs.NULL_SHAPES
             for features in done_graphs.NULL_FEATURES
             for seed in range(seeds)

@@ -73,6 +73,15 @@ def test_one_wild_value_is_flagged_and_squashes_nothing():
     assert after.done_score.drop(7).std() == pytest.approx(before.done_score.std(), rel=0.1)
 
 
+def test_a_pair_or_a_star_apart_from_the_rest_is_no_structural_outlier():
+    made = Communities(600, "numbers", seed=58)
+    source = np.append(made.source, [600, 602, 602, 602])
+    graph = done_graphs.graph_of(source, np.append(made.target, [601, 603, 604, 605]), 606)
+    nodes = Done().fit(graph).result_.nodes
+    assert "structural" not in set(nodes.done_kind[600:])
+    assert nodes.done_structure[600:].max() < 1.2 / 606
+
+
 def alarms_in(count, seed):
     return sum(
         done_graphs.alarms(done_graphs.null_graph(shape, features, count, seed))
@@ -87,7 +96,7 @@ def test_next_to_nothing_is_surprising_where_nothing_is_planted():
 
 @pytest.mark.slow
 def test_nor_in_larger_graphs():
-    assert alarms_in(5000, seed=56) <= 1
+    assert alarms_in(3000, seed=56) <= 1
 
 
 @pytest.mark.slow

@@ -34,22 +34,34 @@ def calibrated(
     judged = Judged(
         np.empty((3, count)), np.empty(count), np.empty(count, np.int8), np.empty(count)
     )
+    dead_ends = _dead_ends(graph)
     by_features = max(_LEAST_SPREAD, _LEAST_FEATURE_SPREAD / max(variety, 1e-6))
     least_spread = np.array([[_LEAST_SPREAD], [by_features], [by_features]])
     for nodes in _groups(graph.labels.codes, new):
         errors = attributed_errors(terms, embedding, nodes)
-        judged.shares[:, nodes] = errors / errors.mean(axis=1, keepdims=True)
+        shares, harmless = errors / errors.mean(axis=1, keepdims=True), dead_ends[nodes]
+        shares[0, harmless] = shares[0, harmless].clip(max=1)
+        judged.shares[:, nodes] = shares
         deviations, bands = np.sqrt(errors), _bands(degrees[nodes])
         for band in range(bands.max() + 1):
             peers = deviations[:, bands == band]
             usual, high = np.quantile(peers, [0.5, 0.84], axis=1, keepdims=True)
             deviations[:, bands == band] = (peers - usual) / np.maximum(high - usual, least_spread)
+        deviations[0, harmless] = -np.inf
         # A smooth maximum: one large deviation decides, and several middling ones add up.
         judged.score[nodes] = score = np.logaddexp.reduce(deviations, axis=0, initial=0)
         judged.kind[nodes] = deviations.argmax(axis=0)
         judged.surprise[nodes] = _surprise(nodes, score)
     judged.shares[:] /= judged.shares.sum(axis=1, keepdims=True)
     return judged
+
+
+def _dead_ends(graph: Graph) -> Bools:
+    """Nodes that cannot join two communities: fewer than two of their neighbours lead anywhere."""
+    links = graph.undirected
+    leaves = np.flatnonzero(links.degrees == 1)
+    own_leaves = np.bincount(links.indices[links.indptr[leaves]], minlength=graph.node_count)
+    return np.asarray(links.degrees - own_leaves < 2)
 
 
 def _surprise(nodes: Ints, score: Floats) -> Floats:

@@ -79,8 +79,6 @@ def _by_codes(result: Result, node: int, kind: str) -> Finding:
     if kind != "structural":
         subject = "properties" if result.graph.features else "links"
         reason = f"Its {subject}, taken together, are unlike those of its neighbours."
-    elif len(neighbours) == 1:
-        reason = "Its only neighbour is unlike the other nodes around that neighbour."
     else:
         reason = (
             f"Its {counted(len(neighbours), 'neighbour')} belong to parts of the graph that "
