@@ -94,4 +94,4 @@ def test_a_neighbourhood_keeps_a_hub_but_stops_there(db):
     graph = db.read(around=1, hops=3, hub_limit=5)
     assert graph.ids.tolist() == [0, 1]
     assert "stops at 1 node with more than 5 neighbours" in graph.notes[0]
-    assert db.read(around=0, hub_limit=5).node_count == 11
+    assert db.read(around=graph.ids[0], hub_limit=5).node_count == 11

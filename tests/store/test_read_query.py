@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import pandas as pd
 import pytest
 
 import graphad_neo4j as ga
@@ -17,7 +18,7 @@ def test_columns_parameters_and_features(db):
     graph = db.read(
         cypher=f"CYPHER 5 {MATCH} WHERE r.at >= $day AND source.iban IN $ibans // recent\n"
         f"{ENDS}, 100 * r.amount AS weight, 'CENTS' AS type, r.at.month AS time;",
-        parameters={"day": date(2024, 2, 1), "ibans": ["a", "z"]},
+        parameters={"day": date(2024, 2, 1), "ibans": pd.Index(["a", "z"])},
         features="age",
     )
     assert edges(graph, "type", "weight", "time") == [

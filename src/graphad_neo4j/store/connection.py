@@ -153,10 +153,10 @@ class Connection:
         )
         try:
             yield session
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, BufferError):  # the driver's form of it, during a commit
             # Closing would wait for the statement. Cancelling hangs up, and so the server ends it.
             session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
-            raise
+            raise KeyboardInterrupt from None
         finally:
             session.close()
 

@@ -124,7 +124,7 @@ def split_keys(keys: pd.Series[Any]) -> dict[str, pd.Series[Any]]:
         else (keys.map(type) == kind for kind in (int, str))
     )
     return {
-        "integer_key": keys[is_integer].astype("Int64").reindex(keys.index),
+        "integer_key": keys[is_integer].astype(np.int64).astype("Int64").reindex(keys.index),
         "text_key": keys[is_text].astype(str).reindex(keys.index),
     }
 

@@ -4,10 +4,15 @@ import re
 from datetime import date, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph.selection import Names, OneOrMany, Selection
+
+
+def _native(value: Any) -> Any:
+    """Ids that come out of a result are NumPy or pandas values."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 class Projection(Selection):
@@ -32,7 +37,7 @@ class Projection(Selection):
     shared: Names = Field(
         default=[], description="Link the nodes that share a neighbour with this label."
     )
-    around: Annotated[list[int | str], OneOrMany] = Field(
+    around: Annotated[list[int | str], OneOrMany, BeforeValidator(_native)] = Field(
         default=[], description="Read only the neighbourhood of the node with this id."
     )
     hops: int = Field(default=2, ge=1, description="How far that neighbourhood reaches.")
@@ -80,7 +85,7 @@ class Projection(Selection):
     @field_validator("parameters")
     @classmethod
     def _plain_values(cls, value: Any) -> Any:
-        match value:
+        match value := _native(value):
             case {"$date": str(text)}:
                 return date.fromisoformat(text)
             case {"$datetime": str(text)}:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j import memory
+from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.assembly import RawEdges, RawNodes, assemble
@@ -74,7 +75,7 @@ def read_graph(
         dated=edge_reader.dated,
         query=edge_reader.query,
     )
-    kept = _between(edges, pd.Index(origin["neo4j_id"]))
+    kept = _between(edges, origin["neo4j_id"].to_numpy())
     notes = [*edge_reader.notes, *_keyless_notes(naming, nodes, origin)]
     if len(kept.source) == 0:
         notes.append("No relationship of the projection joins two of its nodes.")
@@ -130,11 +131,23 @@ def _with_divided_weights(graph: Graph, label: str) -> Graph:
     return replace(graph, weight=graph.weight / pairs[transfers], notes=(*graph.notes, note))
 
 
-def _between(edges: pd.DataFrame, nodes: pd.Index[int]) -> RawEdges:
+def _positions(nodes: Ints, *ends: Ints) -> list[Ints]:
+    """Where each internal id stands among the nodes, or -1."""
+    size = 1 + max(int(ids.max(initial=0)) for ids in (nodes, *ends))
+    if size > len(nodes) + sum(map(len, ends)):
+        return [pd.Index(nodes).get_indexer(pd.Index(ids)) for ids in ends]
+    # A plain table is several times faster than a hash table that outgrows the cache.
+    position = np.full(size, -1, np.int32)
+    position[nodes] = np.arange(len(nodes))
+    return [position[ids] for ids in ends]
+
+
+def _between(edges: pd.DataFrame, nodes: Ints) -> RawEdges:
     """The edges with both ends among the nodes. Others may have come or gone meanwhile."""
+    source, target = _positions(nodes, edges["source"].to_numpy(), edges["target"].to_numpy())
     raw = RawEdges(
-        source=nodes.get_indexer(pd.Index(edges["source"])),
-        target=nodes.get_indexer(pd.Index(edges["target"])),
+        source=source,
+        target=target,
         ids=edges["via"].to_numpy(),
         types=pd.Categorical(edges["type"]),
         weight=edges.get("weight"),
