@@ -101,7 +101,7 @@ def test_ctrl_c_ends_an_endless_query_on_the_server_too(db):
 
     def wait_until(running):
         for _ in range(600):
-            rows = cypher(db, "SHOW TRANSACTIONS YIELD currentQuery AS text")
+            rows = cypher(db, "SHOW TRANSACTIONS YIELD currentQuery AS text WHERE text <> ''")
             if running == any(endless in row["text"] and "CALL" in row["text"] for row in rows):
                 return True
             time.sleep(0.1)
