@@ -91,6 +91,5 @@ def similar_subgraphs(result: Result, node_id: Hashable, limit: int) -> pd.DataF
     others = best[best.index != subgraph_id].head(limit)
     members = members_of(result, list(others.index))
     ids = pd.Series([result.graph.ids[each].tolist() for each in members.values()], dtype=object)
-    return pd.concat(
-        [others.reset_index()[["rule_id", "subgraph_id", "score"]], ids.rename("members")], axis=1
-    )
+    table: pd.DataFrame = others.reset_index()[["rule_id", "subgraph_id", "score"]]
+    return table.assign(members=ids)
