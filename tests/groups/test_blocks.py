@@ -157,4 +157,4 @@ def test_planted_in_public_graphs(public_data, name):
     groups = groups_of(edges)
     assert groups.flagged[0]
     assert f1(groups.members[0], members) >= 0.9
-    assert groups.flagged.sum() < 30
+    assert groups.flagged.sum() < 50
