@@ -35,7 +35,7 @@ def _suspect(graph: Graph, candidate: Candidate, rows: Ints, risk: str | None) -
         shape, observed = "region", len(group.members)
         pattern = "risky_region"
         reason = (
-            f"{named[0]} are connected by {noun} and all have a {risk} of "
+            f"{named[0]} are connected by {noun} and all have '{risk}' at "
             f"{amount(group.least_risk)} or more, where chance would put "
             f"{_about(group.expected)} such nodes among them and their "
             f"{group.reach - observed:,} neighbours."
