@@ -7,7 +7,7 @@ from threading import Event, Lock
 from typing import Generic, TypeVar
 
 from graphad_neo4j import progress
-from graphad_neo4j.store.connection import BatchTooLargeError
+from graphad_neo4j.store.connection import CALLED_OFF, BatchTooLargeError
 
 Value = TypeVar("Value")
 
@@ -57,6 +57,7 @@ class _Batches(Generic[Value]):
         self.lock = Lock()
 
     def drain(self) -> None:
+        CALLED_OFF.set(self.stopped)
         while not self.stopped.is_set() and (batch := self._take()):
             size, started = batch.stop - batch.start, time.monotonic()
             try:

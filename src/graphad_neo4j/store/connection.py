@@ -8,7 +8,9 @@ import time
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from threading import Event
 from typing import Any, Self, TypeAlias, TypeVar
 
 import neo4j
@@ -23,6 +25,9 @@ Value = TypeVar("Value")
 
 RETRY_SECONDS = 60.0
 """Long enough to outlast a server's restart or a cluster's change of leader."""
+
+CALLED_OFF: ContextVar[Event] = ContextVar("called_off")
+"""Ends the retries of a thread, which Ctrl-C does not reach."""
 
 # `plan` asks for warnings in order to read them, and the driver would print them as well.
 logging.getLogger("neo4j.notifications").addFilter(lambda log: "EXPLAIN " not in log.getMessage())
@@ -180,9 +185,9 @@ class Connection:
                     if (
                         not _may_pass(error)
                         or time.monotonic() - first_failure > self._retry_seconds
+                        or CALLED_OFF.get(Event()).wait(pause)
                     ):
                         raise
-                time.sleep(pause)
                 pause = min(2 * pause, 2.0)
 
     @contextmanager

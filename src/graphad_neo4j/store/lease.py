@@ -18,7 +18,7 @@ from typing import Any
 from graphad_neo4j import progress
 from graphad_neo4j.errors import ConflictError, GraphadError
 from graphad_neo4j.store.batches import in_batches
-from graphad_neo4j.store.connection import Connection, Parameters, Row
+from graphad_neo4j.store.connection import CALLED_OFF, Connection, Parameters, Row
 from graphad_neo4j.store.cypher import RUN
 from graphad_neo4j.store.runs import IS_SILENT, LEASE_SECONDS, STORE_FORMAT
 
@@ -95,6 +95,7 @@ class Lease:
         )
 
     def _keep_alive(self, stop: Event) -> None:
+        CALLED_OFF.set(stop)
         while not stop.wait(LEASE_SECONDS / 5):
             with suppress(GraphadError):  # the batches will report it
                 self._send(f"{_STILL_HELD} RETURN 1")
