@@ -38,6 +38,8 @@ class Explanation:
     """Those of the covered subgraph: source, target, type, weight and time."""
     similar: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The highest-scoring other subgraphs of the innermost rule."""
+    strays: int = 0
+    """How many links between the members are no part of the rule's shape."""
 
     def to_dict(self) -> dict[str, Any]:
         tables = {name: getattr(self, name).to_dict("records") for name in ("edges", "similar")}
@@ -48,7 +50,8 @@ class Explanation:
 
     def _about_node(self) -> Iterator[str]:
         values = self.values
-        subject = f"{self.label} {self.id}".strip()
+        names_label = str(self.id).startswith((f"{self.label}:", f"{self.label}#"))
+        subject = str(self.id) if names_label else f"{self.label} {self.id}".strip()
         if (ranking := ranking_column(values)) is None:
             yield f"{subject}."
         elif "flagged" in values:
@@ -71,6 +74,8 @@ class Explanation:
             f"{counted(len(self.edges), 'relationship')} (subgraph {self.values['subgraph_id']})."
         )
         yield from self._edge_lines()
+        if self.strays:
+            yield f"Beside the rule's shape, these nodes have {counted(self.strays, 'stray link')}."
         if outer:
             yield f"That lies within {listed([f'{each.id} ({each.name})' for each in outer])}."
         yield ""
@@ -78,7 +83,8 @@ class Explanation:
             yield "The rule occurs nowhere else."
             return
         others = counted(rule.instances - 1, "other subgraph")
-        yield f"The same rule covers {others}{', such as:' if len(self.similar) else '.'}"
+        ending = ":" if len(self.similar) == rule.instances - 1 else ", such as:"
+        yield f"The same rule covers {others}{ending if len(self.similar) else '.'}"
         for other in self.similar.to_dict("records"):
             score = f"score {other['score']:.2f}  " if "score" in self.values else ""
             yield f"  {score}{abridged(other['members'], _MEMBERS_SHOWN)}"
@@ -124,6 +130,7 @@ def explain(result: Result, node_id: Hashable) -> Explanation:
         members=graph.ids[members].tolist(),
         edges=covered_edges(result, node_id).loc[:, "source":],
         similar=similar_subgraphs(result, node_id, SIMILAR_SHOWN).drop(columns="rule_id"),
+        strays=int(result.subgraphs["strays"].loc[values["subgraph_id"]]),
     )
 
 

@@ -74,3 +74,17 @@ def test_the_demo_leaves_other_data_alone(graphad, db):
     before = snapshot(db)
     assert "holds other data" in graphad("demo --accounts 300", status=1).stderr
     assert snapshot(db) == before
+
+
+def test_an_explanation_names_stray_links(graphad, db):
+    cypher(
+        db,
+        "CREATE (hub:N {k: 0}) WITH hub UNWIND range(1, 9) AS i CREATE (:N {k: i})-[:R]->(hub) "
+        "WITH count(*) AS made MATCH (a:N {k: 3}), (b:N {k: 4}) CREATE (a)-[:R]->(b)",
+    )
+    result = ga.Grammar().fit(db.read(key="k"), [list(range(10))]).result_
+    db.write(result, indexes=False)
+    said = graphad("explain 0").stdout
+    assert "(fan-in)" in said
+    assert "have 1 stray link." in said
+    assert said.strip() == str(result.explain(0))

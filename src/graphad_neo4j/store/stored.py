@@ -63,7 +63,7 @@ class StoredResults:
         [row] = self.connection.read(
             f"RETURN COLLECT {{ UNWIND $rules AS id "
             f"MATCH (it:{RULE} {{ruleId: id, prefix: $prefix}}) "
-            "RETURN [id, it.name, it.sentence, it.instances] } AS rules, "
+            "RETURN it } AS rules, "
             f"COLLECT {{ MATCH (it{any_of(self.provenance.labels)}) "
             f"WHERE it.{stored['subgraph_id']} STARTS WITH $subgraph "
             f"RETURN {self.provenance.naming.id_of('it')} AS id ORDER BY id }} AS members",
@@ -75,12 +75,19 @@ class StoredResults:
         )
         edges = self.query("explain", {"id": node_id})
         similar = self.query("similar", {"id": node_id, "limit": SIMILAR_SHOWN})
+        rules = row["rules"]
+        strays = {
+            subgraph_id: count
+            for it in rules
+            for subgraph_id, count in zip(it["strayInstances"], it["strayCounts"], strict=True)
+        }
         return Explanation(
             *about,
-            rules=[Rule(*rule) for rule in row["rules"]],
+            rules=[Rule(it["ruleId"], it["name"], it["sentence"], it["instances"]) for it in rules],
             members=row["members"],
             edges=edges[EDGE_COLUMNS],
             similar=similar[["subgraph_id", "score", "members"]],
+            strays=strays.get(values["subgraph_id"], 0),
         )
 
     def _node(self, node_id: str) -> Row:

@@ -46,9 +46,16 @@ def rule_records(plan: WritePlan) -> Records:
     instances: dict[str, list[str]] = {rule_id: [] for rule_id in plan.rule_ids}
     for subgraph_id, rule_id in zip(best.index.tolist(), best["rule_id"].tolist(), strict=True):
         instances[rule_id].append(subgraph_id)
-    return _records(
+    records = _records(
         result.rules.loc[plan.rule_ids].assign(top_instances=pd.Series(instances, dtype=object))
     )
+    for record in records.values():
+        record |= {"strayInstances": [], "strayCounts": []}
+    loose = ranked.loc[ranked["strays"] > 0, ["rule_id", "strays"]]
+    for subgraph_id, rule_id, strays in loose.itertuples():
+        records[rule_id]["strayInstances"].append(subgraph_id)
+        records[rule_id]["strayCounts"].append(strays)
+    return records
 
 
 def case_records(plan: WritePlan) -> Records:
