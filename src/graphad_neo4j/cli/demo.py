@@ -11,7 +11,7 @@ from graphad_neo4j import progress
 from graphad_neo4j.cli.compilation import noting_compilation
 from graphad_neo4j.cli.findings import print_findings
 from graphad_neo4j.cli.local import home_option, version_option
-from graphad_neo4j.cli.terminal import say
+from graphad_neo4j.cli.terminal import print_prose, say
 from graphad_neo4j.datasets import PaymentNetwork, payment_network
 from graphad_neo4j.errors import ConflictError
 from graphad_neo4j.local import LocalServer, default_env_file
@@ -48,7 +48,7 @@ def command(home: Path | None, version: str | None, accounts: int, seed: int) ->
         explanation = db.explain(lead)
     say()
     say(f"Why {lead}?", bold=True)
-    click.echo(explanation)
+    print_prose(explanation)
     say()
     _say_what_next(server, lead, explanation.values.get("subgraph_id", ""))
 

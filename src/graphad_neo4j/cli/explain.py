@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from graphad_neo4j.cli.connecting import connection_flags, folder_option, opened, prefix_option
-from graphad_neo4j.cli.terminal import json_option, print_json
+from graphad_neo4j.cli.terminal import json_option, print_json, print_prose
 from graphad_neo4j.result import Result
 
 
@@ -27,4 +27,4 @@ def command(
     if as_json:
         print_json(explanation.to_dict())
     else:
-        click.echo(explanation)
+        print_prose(explanation)

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import json
 import math
+import shutil
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TextIO
 
 import click
 import numpy as np
 import pandas as pd
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
+from graphad_neo4j.cli.table_layout import TableColumn, table_lines, wrapped
 from graphad_neo4j.wording import abridged, amount, moment, printable
 
 _LIST_ITEMS_SHOWN = 4
@@ -32,27 +30,34 @@ def say(text: object = "", *, bold: bool = False) -> None:
 
 def say_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        click.echo(f"Note: {printable(note)}", err=True)
+        print_prose(f"Note: {printable(note)}", err=True)
 
 
 def print_table(frame: pd.DataFrame) -> None:
     """Without the columns that are empty."""
     frame = frame.dropna(axis="columns", how="all")
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, column in frame.items():
-        table.add_column(
-            Text(printable(name)),
-            justify="right" if column.dtype.kind in "iuf" else "left",
-            no_wrap=name not in _PROSE,
-            overflow="fold",
+    columns = [
+        TableColumn(
+            printable(name),
+            [printable(_cell(str(name), value)) for value in column],
+            is_prose=name in _PROSE,
+            is_numeric=column.dtype.kind in "iuf",
         )
-    for row in frame.itertuples(index=False):
-        cells = (_cell(str(name), value) for name, value in zip(frame.columns, row, strict=True))
-        table.add_row(*(Text(printable(cell)) for cell in cells))
-    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_LOG)
-    with console.capture() as captured:
-        console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+        for name, column in frame.items()
+    ]
+    click.echo("\n".join(table_lines(columns, _terminal_width(sys.stdout) or _WIDTH_IN_A_LOG)))
+
+
+def print_prose(text: object, *, err: bool = False) -> None:
+    """Printable lines, which on a terminal break between words. Indented ones are tables."""
+    width = _terminal_width(sys.stderr if err else sys.stdout)
+    for line in str(text).split("\n"):
+        lines = wrapped(line, width) if width and not line.startswith(" ") else [line]
+        click.echo("\n".join(lines), err=err)
+
+
+def _terminal_width(stream: TextIO) -> int | None:
+    return shutil.get_terminal_size().columns if stream.isatty() else None
 
 
 def print_json(value: Any) -> None:
