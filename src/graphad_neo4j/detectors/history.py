@@ -10,6 +10,7 @@ import pandas as pd
 
 from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors.finder import Finder
+from graphad_neo4j.detectors.scale import softened
 from graphad_neo4j.detectors.windows import Window, Windows
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
@@ -133,11 +134,6 @@ def _loss(graph: Graph, timeline: Timeline, learned: Learned) -> str | None:
 
 def _as_numbers(time: Array) -> Array:
     return time.astype("M8[us]", copy=False).view(np.int64) if time.dtype.kind == "M" else time
-
-
-def softened(surprise: Floats) -> Floats:
-    """Like the larger of `surprise` and 0, but it keeps the order below 0."""
-    return np.asarray(np.logaddexp(0, surprise * _LN10) / _LN10)
 
 
 def node_surprise(rarity: Floats) -> Floats:

@@ -22,3 +22,8 @@ def score_of(surprise: Floats, trials: int, false_alarms: float) -> Floats:
     threshold = max(float(np.log10(max(trials, 1) / false_alarms)), _LEAST_THRESHOLD)
     surprise = np.maximum(surprise, 0)
     return surprise / (surprise + threshold)
+
+
+def softened(surprise: Floats) -> Floats:
+    """Like the larger of `surprise` and 0, but it keeps the order below 0."""
+    return np.asarray(np.logaddexp(0, surprise * np.log(10)) / np.log(10))

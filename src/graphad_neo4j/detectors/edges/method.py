@@ -8,13 +8,14 @@ from pydantic import Field
 
 from graphad_neo4j.arrays import Floats
 from graphad_neo4j.detectors.finder import Finder, Search, node_columns
-from graphad_neo4j.detectors.scale import FLAGGED_ABOVE, score_of
+from graphad_neo4j.detectors.scale import FLAGGED_ABOVE, score_of, softened
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.method import DEFAULT_SEED
 from graphad_neo4j.model_file import Learned
 from graphad_neo4j.result import Column
 
-_NEAR_MISSES = 100
+_NEAR_MISS = 10
+"""This many times the false alarms also get a reason, as an analysis may yet flag them."""
 
 
 class Edges(Finder):
@@ -59,12 +60,18 @@ class Edges(Finder):
             pattern=pd.Categorical.from_codes(evidence.pattern, pd.Index(PATTERNS)),
             reason=pd.Series(reasons, dtype=str).reindex(pd.RangeIndex(len(scores))).array,
         )
-        near = np.flatnonzero(~flagged & (rarity > -np.log10(_NEAR_MISSES)))
+        near = np.flatnonzero(~flagged & (rarity > -np.log10(_NEAR_MISS * self.false_alarms)))
         suspects += suspects_among(graph, kinds, evidence, near)
 
-        oddest = np.full(graph.node_count, -np.inf)
-        for ends in (graph.source, graph.target):
-            np.maximum.at(oddest, ends, rarity)
-        # One more than the odds, so that ordinary nodes too keep their order.
-        surprise = np.logaddexp(oddest * np.log(10) + np.log(max(graph.node_count, 1)), 0)
-        return Search(suspects, learned, table=table, node_surprise=surprise / np.log(10))
+        surprise = _node_surprise(graph, evidence.surprise)
+        return Search(suspects, learned, table=table, node_surprise=surprise)
+
+
+def _node_surprise(graph: Graph, surprise: Floats) -> Floats:
+    """That of each node's oddest relationship, given how many it has: a hub has many tries."""
+    oddest, tries = np.full(graph.node_count, -np.inf), np.zeros(graph.node_count)
+    for ends in (graph.source, graph.target):
+        np.maximum.at(oddest, ends, surprise)
+        tries += np.bincount(ends, minlength=graph.node_count)
+    tries = np.maximum(tries, max(graph.relationship_count / max(graph.node_count, 1), 1))
+    return softened(oddest - np.log10(tries))
