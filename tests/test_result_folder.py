@@ -1,6 +1,7 @@
 """A result saved as a folder, and opened again."""
 
 import json
+from uuid import UUID
 
 import pandas as pd
 import pytest
@@ -34,6 +35,19 @@ def test_a_folder_gives_back_the_result(tmp_path, ids):
     assert str(loaded.explain(ids[2])) == str(result.explain(ids[2]))
     [edge] = query_result(loaded, "case", {"id": result.cases.index[0]}).to_dict("records")
     assert (edge["source"], edge["target"], edge["weight"]) == (ids[2], ids[0], 9000)
+
+
+@pytest.mark.parametrize(
+    "ids", [[(0, 1), (1, 1), (2, 0), (2, 2)], [1, "a", "b", 4], [UUID(int=i) for i in range(4)]]
+)
+def test_other_ids_come_back_as_text(tmp_path, ids):
+    analysed(ids).save(tmp_path, "csv")
+    loaded, texts = ga.Result.load(tmp_path), list(map(str, ids))
+    assert set(loaded.nodes.index) == set(texts)
+    assert set(loaded.cases["members"].iloc[0]) == {texts[0], texts[2]}
+    assert loaded.explain(texts[2]).values["flagged"]
+    [edge] = query_result(loaded, "case", {"id": loaded.cases.index[0]}).to_dict("records")
+    assert (edge["source"], edge["target"]) == (texts[2], texts[0])
 
 
 def test_saving_again_replaces_only_the_earlier_result(tmp_path):

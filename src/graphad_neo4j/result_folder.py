@@ -23,6 +23,7 @@ from graphad_neo4j.result import Column, Result
 
 FOLDER_FORMAT = 1
 _MANIFEST = "run.json"
+_ID_COLUMNS = ("id", "node", "lead", "source", "target")
 
 
 def check_folder(folder: Path) -> list[str]:
@@ -46,6 +47,8 @@ def save_result(result: Result, folder: Path, tables_as: str | None) -> None:
     files["origin.parquet"] = origin.assign(label=graph.labels, id=graph.ids)
     if tables_as:
         files |= {f"{name}.{tables_as}": table for name, table in tables.items()}
+    if graph.ids.dtype == object:
+        files = {name: _with_ids_as_text(table) for name, table in files.items()}
     manifest = {
         "graphad_result": FOLDER_FORMAT,
         "method": result.method,
@@ -78,6 +81,17 @@ def save_result(result: Result, folder: Path, tables_as: str | None) -> None:
                 Path(staging, name).replace(folder / name)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+
+
+def _with_ids_as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Parquet would give back tuples, UUIDs or ids of several types as something else."""
+    spelled = {
+        name: table[name].map(str, na_action="ignore") for name in _ID_COLUMNS if name in table
+    }
+    if "members" in table:
+        spelled["members"] = table["members"].map(lambda ids: list(map(str, ids)), "ignore")
+    table = table.assign(**spelled)
+    return table.set_axis(table.index.map(str)) if table.index.dtype == object else table
 
 
 def load_result(folder: Path) -> Result:

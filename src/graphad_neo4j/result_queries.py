@@ -25,7 +25,7 @@ def case_rows(result: Result) -> pd.DataFrame:
 
 def evidence_of(case: dict[str, Any]) -> list[dict[str, Any]]:
     """A case's relationships, with their ends in the type that its members have."""
-    as_id = int if isinstance(case["lead"], int | np.integer) else str
+    as_id = int if all(isinstance(each, int | np.integer) for each in case["members"]) else str
     return [
         {**edge, "source": as_id(edge["source"]), "target": as_id(edge["target"])}
         for edge in json.loads(case["evidence"])
