@@ -16,7 +16,7 @@ def moment(time: datetime | float) -> str:
     """`2024-03-01 14:05`, or `2024-03-01` at midnight, or `at 17` where times are numbers."""
     if isinstance(time, datetime):
         return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return f"at {time:.12g}"
+    return f"at {time:.15g}"
 
 
 def counted(count: float, singular: str, plural: str | None = None) -> str:

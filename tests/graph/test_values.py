@@ -110,6 +110,13 @@ def test_times_become_utc(moment):
     assert timed([moment, None]).time.tolist() == [datetime(2024, 3, 31), None]
 
 
+def test_unix_times_as_text_are_dates_and_durations_are_seconds():
+    for text in ("1700000000", "1700000000000"):
+        time = star({"time": "at"}, at=[text, None]).time
+        assert time.astype(str).tolist() == ["2023-11-14T22:13:20.000000", "NaT"]
+    assert star({"time": "at"}, at=[timedelta(minutes=2)]).time.tolist() == [120]
+
+
 def test_times_with_and_without_zones_mix():
     as_text = timed(["2024-03-31T02:00+02:00", "2024-03-31T00:00", "2024-03-31T00:00Z"])
     as_objects = timed(

@@ -101,6 +101,20 @@ def test_the_suggestion_allows_for_values_beyond_the_sample(db, monkeypatch, usu
     assert db.read(**options).relationship_count == 11
 
 
+@pytest.mark.parametrize("stamp", [1_700_000_000, 1_700_000_000_000, "1700000000"])
+def test_unix_times_and_ids_in_lower_case_are_recognised(db, stamp):
+    cypher(
+        db,
+        "UNWIND range(1, 5) AS i "
+        "CREATE (a:A {uid: i, paid: i})-[:T {responseTime: i, timestamp: $stamp}]->(a)",
+        stamp=stamp,
+    )
+    options = suggested(db)
+    assert (options["key"], options["features"]) == (["A.uid"], ["paid"])
+    assert options["time"] == "timestamp"
+    assert db.read(**options, since=stamp).relationship_count == 5
+
+
 def test_nothing_to_suggest(db):
     assert (db.inspect().labels, suggested(db)) == ([], None)
     cypher(db, "CREATE (:A), ()-[:T]->()")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from graphad_neo4j.graph.selection import DateOrder, Selection
 from graphad_neo4j.graph.spelling import SpellingError, numbers, without_blanks
 from graphad_neo4j.wording import counted, listed
 
+_UNIX_TIMES: dict[Literal["s", "ms"], str] = {"s": r"1[0-9]{9}", "ms": r"1[0-9]{12}"}
 _TRUTH_WORDS = {"true": 1, "yes": 1, "1": 1, "1.0": 1, "false": 0, "no": 0, "0": 0, "0.0": 0}
 
 
@@ -93,6 +94,8 @@ def times(values: pd.Series[Any], name: str, order: DateOrder | None = None) -> 
     if isinstance(values.dtype, pd.CategoricalDtype):
         values = values.astype(object)
     values = values.infer_objects()
+    if values.dtype.kind == "m":
+        values = values.dt.total_seconds()
     if values.dtype.kind == "M":
         return pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     if pd.api.types.infer_dtype(values) in (
@@ -106,6 +109,12 @@ def times(values: pd.Series[Any], name: str, order: DateOrder | None = None) -> 
             raise InputError(f"Time '{name}' is infinite in places. Leave unknown times empty.")
         return time
     text = without_blanks(values.astype(str))
+    present = text.dropna()
+    for unit, spelling in _UNIX_TIMES.items():
+        # Trying the first value alone spares most columns a pass.
+        if all(part.str.fullmatch(spelling).all() for part in (present.head(1), present)):
+            moments = pd.to_datetime(pd.to_numeric(text), unit=unit)
+            return np.asarray(moments.to_numpy("datetime64[us]"))
     try:
         return dates(text, order)
     except SpellingError as error:

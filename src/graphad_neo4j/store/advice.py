@@ -19,8 +19,10 @@ from graphad_neo4j.store.values import moment_of
 
 _WEIGHTS = ("amount", "amt", "weight", "value", "total", "quantity", "price", "duration", "count")
 _IDENTIFIER = re.compile(
-    r"(^|_)(id|key|code|no|number|iban|uuid)$|[a-z](Id|ID|No|Key|Code)$|^I[Dd]$"
+    r"(?i:(^|_)(id|key|code|no|number|iban|[gu]?uid|pk)$|(user|account|customer|client|node)id$)"
+    r"|[a-z](Id|ID|No|Key|Code)$"
 )
+_TIME_WORDS = {"time", "timestamp", "ts", "date", "datetime", "at", "epoch", "created"}
 # Known outcomes would leak into the scores, and contact details describe nobody's behaviour.
 _NO_FEATURE = re.compile(r"fraud|label|truth|class|anomal|mask|phone|fax|zip|postal|name$", re.I)
 _FEATURE_KINDS = ("number", "vector", "boolean", "category")
@@ -61,7 +63,7 @@ def suggest(catalog: Catalog, found: Inspection) -> dict[str, Any] | None:
             "labels": _if_few([summary.label for summary in nodes]),
             **options,
             **_weight_options(catalog, rows, edge_type, _weight(carried)),
-            "time": _time(catalog, rows, carried),
+            "time": _time(catalog, rows, carried) or _unix_time(catalog, rows, carried),
             "key": [key for summary in nodes if (key := _key(catalog, summary))],
             "features": _features(nodes),
         }
@@ -140,6 +142,21 @@ def _time(catalog: Catalog, rows: str, properties: list[Property]) -> str | None
         except InputError:
             continue
         return time
+    return None
+
+
+def _unix_time(catalog: Catalog, rows: str, properties: list[Property]) -> str | None:
+    """The first number that is named like a time, and is always seconds or milliseconds."""
+    for each in properties:
+        if each.kind in ("number", "numeric text") and _TIME_WORDS & set(_words(each.name)):
+            [row] = catalog.connection.read(
+                f"{rows} WITH it.{name(each.name)} AS value WHERE value IS NOT NULL "
+                "RETURN collect(DISTINCT [value IS :: STRING, CASE "
+                "WHEN toStringOrNull(value) =~ '1[0-9]{9}' THEN 's' "
+                "WHEN toStringOrNull(value) =~ '1[0-9]{12}' THEN 'ms' END]) AS forms"
+            )
+            if len(row["forms"]) == 1 and row["forms"][0][1]:
+                return each.name
     return None
 
 
