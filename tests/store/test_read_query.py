@@ -80,7 +80,7 @@ def test_mistakes_are_named(db):
         (f"{MATCH} RETURN source.iban AS source, target", "source must be a whole node"),
         (f"{MATCH} WHERE r.amount < 0 {ENDS}", "returns no rows"),
         (f"{MATCH} {ENDS}, r.amount", r"Name the column r\.amount with AS"),
-        (f"{MATCH} RETRUN", "not valid"),
+        (f"{MATCH} RETRUN source", r"not valid.*, at `RETRUN source`\Z"),
     ]:
         with pytest.raises(ga.InputError, match=message):
             db.read(cypher=query)

@@ -83,6 +83,9 @@ def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
         assert scored == (0 if "sum(" in projection.get("cypher", "") else 2)
     if scored:
         questions.append(("edges", {}))
+    elif result.graph.weighted:
+        with pytest.warns(UserWarning, match="stored as cases only"):
+            assert db.query("edges", "risk").empty
     for name, parameters in questions:
         answer = db.query(name, "risk", **parameters)
         assert len(answer) > 0

@@ -33,7 +33,9 @@ class Files(Options):
         names = {"label_column": "label", "type_column": "type"}
         chosen = self.model_dump(exclude_unset=True, exclude={"edges", "nodes"})
         columns = {names.get(name, name): value for name, value in chosen.items()}
-        return TableSelection(**columns | ({"id": key} if key else {}) | options)
+        if key:
+            columns["id"] = key
+        return TableSelection(**columns | options)
 
 
 class Choosing(Options):

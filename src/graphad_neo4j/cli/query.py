@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 import pandas as pd
-from neo4j import graph
 
 from graphad_neo4j.cli.connecting import connection_flags, folder_option, opened, prefix_option
 from graphad_neo4j.cli.flags import assignments
@@ -40,16 +39,10 @@ def command(
         with opened(connection) as db:
             table = db.query(name, prefix, **parameters)
     # Nodes and paths are for Browser and Bloom to draw; the other columns say the same in text.
-    table = table[[each for each in table if not any(map(_is_drawn, table[each]))]]
+    table = table.drop(columns=["node", "paths"], errors="ignore")
     if as_json:
         print_json(table)
     elif table.empty:
         say("No rows.")
     else:
         print_table(table)
-
-
-def _is_drawn(value: object) -> bool:
-    if isinstance(value, list):
-        return any(map(_is_drawn, value))
-    return isinstance(value, graph.Entity | graph.Path)

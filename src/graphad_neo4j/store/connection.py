@@ -25,6 +25,7 @@ Value = TypeVar("Value")
 
 RETRY_SECONDS = 60.0
 """Long enough to outlast a server's restart or a cluster's change of leader."""
+_QUOTED_LENGTH = 40
 
 CALLED_OFF: ContextVar[Event] = ContextVar("called_off")
 """Ends the retries of a thread, which Ctrl-C does not reach."""
@@ -216,7 +217,15 @@ class Connection:
             )
         if _not_allowed(error):
             return NotAllowedError(f"Database '{self.database}' refuses: {said.splitlines()[0]}")
-        return StatementError(f"Neo4j answered: {said}")
+        return StatementError(f"Neo4j answered: {_in_one_line(said)}")
+
+
+def _in_one_line(said: str) -> str:
+    """Neo4j points at a fault with a caret, and its positions count the words that graphad adds."""
+    if found := re.search(r' \(line [^\n]*\n"(.*)"\n ( *)\^$', said):
+        rest = found[1][len(found[2]) :][:_QUOTED_LENGTH]
+        said = f"{said[: found.start()]}, at {f'`{rest}`' if rest else 'the end'}"
+    return " ".join(said.split())
 
 
 def _check_version(agent: str) -> None:

@@ -41,6 +41,12 @@ class StoredResults:
             self._node(arguments["id"])
             if "rule_id" not in self.ledger.columns():
                 raise InputError("No rules are stored: the grammar was not among the methods.")
+        if name == "edges" and self.provenance.carrier is None:
+            warnings.warn(
+                "No one relationship or transaction node stands for an edge of this projection, so "
+                "flagged edges are stored as cases only. The template 'cases' lists them.",
+                stacklevel=3,
+            )
         table = run_template(self.connection, chosen, self.ledger, arguments)
         if name == "case" and table.empty:
             raise no_such_case(arguments["id"])

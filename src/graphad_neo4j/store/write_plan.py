@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError, suggestion
@@ -29,7 +30,6 @@ EDGE_SCORE = {"relationship": "score", "node": "transfer_score"}
 class Writing(Options):
     prefix: str = Field(
         default=DEFAULT_PREFIX,
-        pattern=r"^[A-Za-z][A-Za-z0-9_]*$",
         description="What the names of stored properties start with.",
     )
     replace: bool = Field(
@@ -46,6 +46,15 @@ class Writing(Options):
     store: Names = Field(default=[], description="An on-request column to store as well.")
     rate: float | None = Field(default=None, gt=0, description="The most nodes to write a second.")
     indexes: bool = Field(default=True, description="Create the indexes that the templates use.")
+
+    @field_validator("prefix")
+    @classmethod
+    def _is_a_plain_name(cls, prefix: str) -> str:
+        if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", prefix):
+            raise ValueError(
+                f"The prefix {prefix!r} must be a letter, followed by letters, digits or _."
+            )
+        return prefix
 
     def stored_columns(self, declared: Iterable[Column]) -> list[str]:
         stored = {column.name: column.stored == "always" for column in declared}
