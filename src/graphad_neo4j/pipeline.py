@@ -147,7 +147,8 @@ def configured(names: Sequence[str], options: dict[str, Any]) -> Method:
 def _analysis(names: Sequence[str], options: dict[str, Any]) -> Analysis:
     own = {name: value for name, value in options.items() if name in Analysis.model_fields}
     others = {name: value for name, value in options.items() if name not in own}
-    return Analysis(**own | {"methods": _by_method(names, others)})
+    own["methods"] = _by_method(names, others)
+    return Analysis(**own)
 
 
 def _by_method(names: Sequence[str], options: dict[str, Any]) -> dict[str, dict[str, Any]]:
