@@ -211,8 +211,39 @@ def test_new_nodes_are_described_by_their_links_to_known_ones():
     assert "DONE describes 20 new nodes by the links to known ones." in result.notes
 
 
-def test_a_graph_of_strangers_asks_for_a_refit():
-    made = Communities(200, "numbers", seed=63)
-    model = Done(epochs=1).fit(without(made, np.arange(120)))
-    with pytest.raises(InputError, match="knows only 80 of this graph's 200 nodes"):
-        model.apply(made.graph())
+@pytest.mark.parametrize("options", [{}, {"adversarial": True, "structure": "walk"}], ids=str)
+def test_a_graph_of_strangers_keeps_the_attribute_half(options):
+    made = Communities(1200, "numbers", seed=63, degree=24, mixing=0.03)
+    model = Done(**options).fit(without(made, np.arange(600)))
+    before = {name: array.copy() for name, array in model.learned_.arrays.items()}
+    made.features[3] = made.profile[made.elsewhere(np.array([3]))]
+    strangers = without(made, np.arange(601, 1200))
+    result = model.apply(strangers)
+    assert result.nodes.done_score.idxmax() == 3
+    assert result.notes[-1] == (
+        "DONE's model knows 1 of this graph's 601 nodes by id, "
+        "so it learned this graph's structure anew."
+    )
+    attribute_codes = [each.nodes.done_embedding[600][32:] for each in (result, model.result_)]
+    np.testing.assert_allclose(*attribute_codes, atol=1e-5)
+    np.testing.assert_equal(model.learned_.arrays, before)
+    assert_frame_equal(model.apply(strangers).nodes[SCORES], result.nodes[SCORES], check_exact=True)
+
+
+def test_ids_that_only_coincide_are_not_trusted():
+    model = Done().fit(paper_outliers(600, "words", seed=64)[0])
+    other = paper_outliers(600, "words", seed=65)[0]
+    result = model.apply(other)
+    assert "knows this graph's ids but few of its links" in result.notes[-2]
+    assert "features are unlike those" in result.notes[-1]
+    assert result.nodes.done_score.corr(scores(other).done_score) > 0.95
+
+
+def test_a_graph_in_another_order_is_recognised():
+    edges = power_law_edges(300, 1200).astype({"source": str, "target": str})
+    model = Done(epochs=3).fit(
+        Graph.from_pandas(edges, pd.DataFrame({"id": np.unique(edges.iloc[:, :2])}))
+    )
+    ids = model.result_.nodes.index[::-1]
+    result = model.apply(Graph.from_pandas(edges, pd.DataFrame({"id": ids})))
+    assert not any("anew" in note for note in result.notes)

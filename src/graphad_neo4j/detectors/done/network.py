@@ -83,6 +83,13 @@ class Autoencoder:
         change = torch.sub(slope, matched, out=matched).mul_(trace[-1]).sum(1)
         return change.add_(self.rows.squares[rows]).clamp_(min=0), slope, trace
 
+    def rebuilt_share(self) -> float:
+        """How much of the median row's squared length is rebuilt."""
+        self.encode()
+        blocks = self.rows.backend.blocks(len(self.codes))
+        errors = torch.cat([self.rebuild(rows)[0] for rows in blocks])
+        return 1 - float((errors / self.rows.squares.clamp(min=1e-12)).median())
+
     def backward(
         self, rows: slice, weight: Tensor, slope: Tensor, trace: list[Tensor], at_codes: Tensor
     ) -> list[Tensor]:

@@ -26,25 +26,47 @@ _DISCRIMINATOR_WIDTH = 16
 def starting_sides(
     links: Links, attributes: Rows, width: int, depth: int, random: np.random.Generator
 ) -> tuple[Autoencoder, Autoencoder]:
-    backend, half = links.backend, (width + 1) // 2
-    directions = _principal_directions(attributes, links, half, random)
-    components = backend.zeros(links.shape[0], half)
-    attributes.times(directions, components)
-    components *= attributes.read[:, None]
+    directions = _principal_directions(attributes, links, (width + 1) // 2, random)
+    components = _components(attributes, directions)
     # The codes are as long as the rows, however little of them the components hold.
     whole = (attributes.squares * (attributes.read / attributes.target).square()).sum()
     stretch = float((whole / components.square().sum()).sqrt().nan_to_num(1, 1))
-    surroundings = links.neighbour_mean(components).mul_(stretch)
-    surroundings.add_(_positions(links, half, random), alpha=_POSITION_SHARE)
+    surroundings = _surroundings(links, components, stretch, random)
+    return (
+        _side(links, surroundings, width, depth),
+        _side(attributes, directions * stretch, width, depth),
+    )
 
-    def side(rows: Rows, start: Tensor) -> Autoencoder:
-        # Units come in pairs, x and −x, from which the next layer recovers x despite the ReLU.
-        first, last = (backend.zeros(len(start), width) for _ in range(2))
-        first[:, :half], first[:, half:] = start, -start[:, : width - half]
-        encoder, decoder = ([_passing(backend, width) for _ in range(depth - 1)] for _ in range(2))
-        return Autoencoder(rows, first, Layers(encoder), Layers(decoder), last)
 
-    return side(links, surroundings), side(attributes, directions * stretch)
+def starting_structure(
+    links: Links, attribute: Autoencoder, random: np.random.Generator
+) -> Autoencoder:
+    """The structure side of a new graph, beside an attribute side that is already trained."""
+    width, depth = attribute.first.shape[1], len(attribute.encoder.weights) + 1
+    components = _components(attribute.rows, attribute.first[:, : (width + 1) // 2].contiguous())
+    return _side(links, _surroundings(links, components, 1, random), width, depth)
+
+
+def _components(attributes: Rows, directions: Tensor) -> Tensor:
+    components = attributes.backend.zeros(attributes.shape[0], directions.shape[1])
+    attributes.times(directions, components)
+    return components.mul_(attributes.read[:, None])
+
+
+def _surroundings(
+    links: Links, components: Tensor, stretch: float, random: np.random.Generator
+) -> Tensor:
+    near = links.neighbour_mean(components).mul_(stretch)
+    return near.add_(_positions(links, near.shape[1], random), alpha=_POSITION_SHARE)
+
+
+def _side(rows: Rows, start: Tensor, width: int, depth: int) -> Autoencoder:
+    # Units come in pairs, x and −x, from which the next layer recovers x despite the ReLU.
+    backend, half = rows.backend, start.shape[1]
+    first, last = (backend.zeros(len(start), width) for _ in range(2))
+    first[:, :half], first[:, half:] = start, -start[:, : width - half]
+    encoder, decoder = ([_passing(backend, width) for _ in range(depth - 1)] for _ in range(2))
+    return Autoencoder(rows, first, Layers(encoder), Layers(decoder), last)
 
 
 def starting_discriminator(

@@ -68,11 +68,11 @@ class SideTrainer:
 
 
 class Trainer:
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, keep_attributes: bool = False) -> None:
         self.objective = objective
         self.sides = [
             SideTrainer(*pair) for pair in zip(objective.sides, _FIRST_RATES, strict=True)
-        ]
+        ][: 1 if keep_attributes else 2]
         adversary = objective.discriminator.weights if objective.discriminator else []
         self.adversary = [Adam(weights, _ADVERSARY_RATE) for weights in adversary]
 
@@ -87,7 +87,8 @@ class Trainer:
                 side.descend(totals[:inner], step)
             totals = totals[inner + 1 :]
         if step:
-            for adam, gradient in zip(self.adversary, totals, strict=True):
+            # The adversary's gradients come last.
+            for adam, gradient in zip(self.adversary[::-1], totals[::-1], strict=False):
                 adam.update(gradient, step)
         errors = objective.errors()
         loss = float((errors * objective.emphasis).sum()) / objective.count
@@ -103,9 +104,11 @@ def emphasis(errors: Tensor) -> Tensor:
     return (math.log(count) - relative.log_()).clamp_(min=0) / math.log(max(count, 2))
 
 
-def train(objective: Objective, epochs: int, tolerance: float) -> list[float]:
+def train(
+    objective: Objective, epochs: int, tolerance: float, keep_attributes: bool = False
+) -> list[float]:
     """Each epoch's loss, until an epoch changes it by less than `tolerance` of its whole fall."""
-    trainer, losses = Trainer(objective), []
+    trainer, losses = Trainer(objective, keep_attributes), []
     with progress.step("Training DONE", epochs) as advance:
         trainer.epoch(None)
         for step in range(1, epochs + 1):
