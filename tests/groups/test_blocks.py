@@ -41,6 +41,17 @@ def test_a_block_of_strangers_ranks_above_communities(block):
     assert f1(groups_of(edges).members[0], members) >= 0.9
 
 
+@pytest.mark.parametrize("camouflage", ["popular", "random"])
+@pytest.mark.parametrize("density", [0.2, 0.6])
+def test_a_ring_that_holds_much_of_the_graph_is_found(density, camouflage):
+    small = nx.to_pandas_edgelist(nx.barabasi_albert_graph(2000, 4, seed=0))
+    edges, members = plant_block(small, 200, density, False, camouflage)
+    first = groups_of(edges).iloc[0]
+    assert first.flagged
+    assert f1(first.members, members) >= 0.9
+    assert "where their links to others predict" in first.reason
+
+
 def test_several_blocks_do_not_mask_each_other():
     edges, planted = BACKGROUND, []
     for seed in range(8):

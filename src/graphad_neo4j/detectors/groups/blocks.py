@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
-from graphad_neo4j.detectors.groups.core import core_seed
+from graphad_neo4j.detectors.groups.core import core_seed, is_set_apart, settled
 from graphad_neo4j.detectors.groups.growth import explain, grow, seeds_of
 from graphad_neo4j.graph.adjacency import Adjacency
 from graphad_neo4j.kernels import in_threads, kernel, thread_count
@@ -25,6 +25,9 @@ _TINY = 1e-9
 _SLACK = 0.05
 _FEW_MEMBERS = 10
 _ENOUGH_CONTACTS = 3
+_SELF_EXPLAINED = 0.25
+"""The share of a ring's links that its degrees must predict before its own are discounted."""
+_MUCH_THE_SAME = 0.6
 
 
 class Block(NamedTuple):
@@ -40,13 +43,44 @@ class Block(NamedTuple):
     """−ln of a bound on the number of such blocks in a random graph with the same degrees."""
     strengths: tuple[float, float]
     """What blocks are compared by: as a tight group, and as a group of strangers."""
+    discounted: bool
+    """Whether `expected` goes by the members' links to outsiders alone."""
 
     @property
     def density(self) -> float:
         return self.links / self.places
 
 
-def dense_blocks(adjacency: Adjacency, bipartite: bool) -> Iterator[Block]:
+def dense_blocks(adjacency: Adjacency, bipartite: bool) -> list[Block]:
+    core = core_seed(adjacency)
+    blocks = list(_grown_blocks(adjacency, bipartite, core))
+    if not bipartite and (ring := _overgrown_ring(adjacency, core, blocks)):
+        return [each for each in blocks if not _much_the_same(each, ring.members)] + [ring]
+    return blocks
+
+
+def _overgrown_ring(adjacency: Adjacency, core: Ints, found: list[Block]) -> Block | None:
+    """The core, if it is a ring so large that its own links make its degrees explain it."""
+    present, core = int(np.count_nonzero(adjacency.degrees)), settled(adjacency, core)
+    if not is_set_apart(adjacency, core, present):
+        return None
+    # Growth tells members from hubs better than peeling does.
+    alike = [each for each in found if _much_the_same(each, core)]
+    sides = max(alike, key=lambda each: each.evidence).sides if alike else (core,)
+    if len(sides) == 2:
+        return None
+    count = len(adjacency.degrees)
+    scratch = np.zeros(count, np.int32), np.zeros(count, np.bool_)
+    ring = _measured(adjacency, sides, present, False, scratch, may_discount=True)
+    return ring if ring.discounted and ring.evidence > 0 else None
+
+
+def _much_the_same(block: Block, members: Ints) -> bool:
+    least = _MUCH_THE_SAME * max(len(block.members), len(members))
+    return len(block.members) >= least and len(np.intersect1d(block.members, members)) >= least
+
+
+def _grown_blocks(adjacency: Adjacency, bipartite: bool, core: Ints) -> Iterator[Block]:
     """Blocks that degrees do not explain, for an amount of work that is linear in the links."""
     indptr, indices, _ = adjacency
     count, present = len(indptr) - 1, int(np.count_nonzero(adjacency.degrees))
@@ -94,7 +128,7 @@ def dense_blocks(adjacency: Adjacency, bipartite: bool) -> Iterator[Block]:
     # Fragments of the core must not stand in its way; only clearly denser blocks within it do.
     reads[:] = 0
     explained *= _SAY_OF_FRAGMENTS
-    block, _ = grown(core_seed(adjacency))
+    block, _ = grown(core)
     if block is not None and block.evidence > 0:
         yield block
 
@@ -125,6 +159,7 @@ def _measured(
     node_count: int,
     bipartite: bool,
     scratch: tuple[Ints, Bools],
+    may_discount: bool = False,
 ) -> Block:
     indptr, indices, _ = adjacency
     one, other = sides[0], sides[-1]
@@ -143,6 +178,9 @@ def _measured(
     # Averaging over all pairs lets one busy member hide the rest, so each link counts too.
     by_link = first[_LINK_SURPRISE] / times + links * log(density)
     by_link += (places - links) * log(max(1 - density, _TINY))
+    if discounted := may_discount and bool(expected > _SELF_EXPLAINED * links):
+        outward = float(adjacency.degrees[one].sum()) - 2 * links
+        expected = min(outward**2 / 2 / max(ends - 2 * links, 1) + _TINY, expected)
     beyond_degrees = max(divergence(links, expected, places), by_link)
     evidence = beyond_degrees - choices
 
@@ -157,7 +195,8 @@ def _measured(
     # A few nodes have nothing in common quite easily.
     strangeness = apart**2 / shared * size / (size + _FEW_MEMBERS)
     strengths = excess * density, excess * strangeness
-    return Block(sides, np.concatenate(sides), links, places, expected, evidence, strengths)
+    members = np.concatenate(sides)
+    return Block(sides, members, links, places, expected, evidence, strengths, discounted)
 
 
 def _choices(degrees: Ints, node_count: int, ends: int) -> float:

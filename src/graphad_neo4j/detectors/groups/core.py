@@ -14,6 +14,12 @@ _PEELED_BELOW = 0.8
 _MOST_PEELS = 30
 _SPLITTING_ROUNDS = 4
 _ACROSS_IF_TWO_SIDED = 0.75
+_SETTLING_ROUNDS = 6
+_SHARE_OF_TYPICAL = 0.55
+_FEWEST_SET_APART = 16
+_MOST_NODES_SET_APART = 1 / 3
+_STEP = 2.0
+"""A weak member of a group that is set apart has this many times a close outsider's links to it."""
 
 
 def as_matrix(adjacency: Adjacency) -> csr_array:
@@ -40,3 +46,28 @@ def core_seed(adjacency: Adjacency) -> Ints:
         side = (best @ side) * degrees.sum() > degrees * degrees[side].sum()
     across = 2 * (best @ side)[~side].sum()
     return core[side] if across > _ACROSS_IF_TWO_SIDED * best.nnz else core
+
+
+def settled(adjacency: Adjacency, core: Ints) -> Ints:
+    """The nodes whose links to the core, in number and as a share, are like a typical member's."""
+    links = as_matrix(adjacency)
+    for _ in range(_SETTLING_ROUNDS):
+        inward = np.bincount(links[core].indices, minlength=links.shape[0])
+        if len(core) == 0 or (typical := np.median(inward[core])) < _FEWEST_SET_APART / 2:
+            return core[:0]
+        share = inward / np.maximum(adjacency.degrees, 1)
+        devoted = share > _SHARE_OF_TYPICAL * np.median(share[core])
+        core = np.flatnonzero((inward > _SHARE_OF_TYPICAL * typical) & devoted)
+    return core
+
+
+def is_set_apart(adjacency: Adjacency, members: Ints, node_count: int) -> bool:
+    """Whether links to the group fall off in a step at its border. Around hubs they fade."""
+    if not _FEWEST_SET_APART <= len(members) <= _MOST_NODES_SET_APART * node_count:
+        return False
+    indptr, indices, _ = adjacency
+    ends = np.concatenate([indices[indptr[each] : indptr[each + 1]] for each in members])
+    reached, inward = np.unique(ends, return_counts=True)
+    inside, fringe = np.isin(reached, members), len(members) // 4
+    outsiders = np.sort(np.append(inward[~inside], np.zeros(fringe)))
+    return bool(np.sort(inward[inside])[fringe] > _STEP * outsiders[-fringe])

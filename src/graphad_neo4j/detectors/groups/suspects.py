@@ -47,9 +47,10 @@ def _suspect(graph: Graph, candidate: Candidate, rows: Ints, risk: str | None) -
         if candidate.heavier_than is not None:
             noun += f" of over {amount(candidate.heavier_than)}"
         others = "each other" if len(sides) == 1 else named[1]
+        basis = "links to others" if group.discounted else "numbers of links"
         reason = (
             f"{named[0]} are linked to {others} by {noun} in {observed:,} of "
-            f"{group.places:,} possible pairs, where their numbers of links predict "
+            f"{group.places:,} possible pairs, where their {basis} predict "
             f"{_about(group.expected)}."
         )
     members = np.concatenate(sides)
