@@ -44,6 +44,24 @@ def test_an_odd_window_of_ordinary_size_is_first_and_explained(shape, patterns, 
     assert edges.time[top.relationships].between(ODD, ODD + WEEK).all()
 
 
+def with_cliques(*weeks):
+    edges = history("communities", windows=26)
+    for week in weeks:
+        inside = edges.time.between(START + week * WEEK, START + (week + 1) * WEEK, "left")
+        edges = plant_window(edges, inside, "clique", 0.15, week)[0]
+    return table_of(edges)
+
+
+@pytest.mark.parametrize("lag", [1, 4])
+def test_one_odd_window_does_not_hide_the_next(lag):
+    assert set(with_cliques(18, 18 + lag).start[:2]) == {START + n * WEEK for n in (18, 18 + lag)}
+
+
+def test_what_comes_every_month_is_rhythm():
+    score = with_cliques(12, 16, 21, 25).set_index("start").score
+    assert score[START + 12 * WEEK] > 0.5 > 2 * score[START + 25 * WEEK]
+
+
 def test_a_window_with_the_same_degrees_but_other_partners_is_first():
     edges = history("communities", windows=26)
     inside = edges.time.between(ODD, ODD + WEEK, "left")

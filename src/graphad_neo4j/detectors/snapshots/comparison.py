@@ -21,6 +21,10 @@ _MOST_FREEDOM = 12
 _LEAST_SPREAD = 0.03**2
 _AMOUNT_NOISE = 3.0
 """The variance of one logged weight, which a small snapshot does not average out."""
+_EXCUSE = 0.9
+"""Of what a precedent explains. The rest keeps the ordinary windows in order."""
+_EXCUSE_IF_ODD = 0.5
+"""A precedent that was odd, and had none itself, may be an anomaly too."""
 _UNITS_PER_TASK = 64
 
 
@@ -88,17 +92,28 @@ def with_earlier(table: pd.DataFrame, window: Ints, first: int, echoes: Ints) ->
     own = sample.take(rows)
     fit = _fitted(sample, peers, weight, age, own.size)
 
-    # What also happened just before, or a week or a month before, is the graph's rhythm.
-    logs, lowest, highest = sample.logs, fit.level, fit.level
-    for lag in echoes:
+    logs = sample.logs
+
+    def precedent(lag: int) -> Floats:
+        """How far above its expected level this row would be, were it like the one so long ago."""
         echo = np.searchsorted(window, window[rows] - lag)
-        gap = own.size - sample.size[echo]
         there = (window[echo] == window[rows] - lag)[:, None]
-        level = np.where(there, logs[echo] + fit.slope * gap, fit.level)
-        lowest, highest = np.minimum(lowest, level), np.maximum(highest, level)
-    nearest = np.clip(own.logs, lowest, highest)
-    # A trace of the plain deviation keeps the ordinary windows in order.
-    return _compared(table, own, fit, 0.9 * nearest + 0.1 * fit.level)
+        level = logs[echo] + fit.slope * (own.size - sample.size[echo])
+        return np.where(there, level - fit.level, 0)
+
+    # What also happened just before, or a week or a month before, is the graph's rhythm.
+    excess = own.logs - fit.level
+    sign, excused = np.sign(excess), np.zeros(excess.shape)
+    chance = np.where(own.noise > 0, own.noise, np.exp(-np.abs(fit.level)))
+    ordinary = 2 * fit.stretch * np.sqrt(fit.spread + chance)
+    for lag in echoes:
+        once = np.minimum(sign * precedent(lag), np.abs(excess))
+        # Months differ in length, so the step before may be a little longer or shorter.
+        steps = echoes[4 * np.abs(echoes - lag) <= lag]
+        usual = np.max([ordinary, *(sign * precedent(lag + step) for step in steps)], axis=0)
+        excuse = np.maximum(_EXCUSE_IF_ODD * once, _EXCUSE * np.minimum(once, usual))
+        excused = np.maximum(excused, excuse)
+    return _compared(table, own, fit, fit.level + sign * excused)
 
 
 def with_others(table: pd.DataFrame, reference: pd.DataFrame) -> Comparison:
