@@ -84,6 +84,20 @@ def test_the_type_is_named_and_the_finding_is_a_case():
     assert set(result.nodes.query("snapshots_score > 0.5").index) == members
 
 
+def test_a_type_without_a_past_is_named():
+    edges, members = planted("random", "clique")
+    odd = edges.source.isin(members) & edges.target.isin(members) & edges.time.ge(ODD)
+    top = table_of(edges.assign(type=np.where(odd, "SENT", "PAID"))).iloc[0]
+    assert (top.start, top.type) == (ODD, "SENT")
+    assert ", linked mostly by SENT" in top.reason
+
+
+def test_a_new_type_with_ordinary_links_is_not_flagged():
+    edges = history("communities", windows=26)
+    renamed = edges.time.ge(ODD) & (edges.index % 100 == 0)
+    assert not table_of(edges.assign(type=np.where(renamed, "SENT", "PAID"))).flagged.any()
+
+
 def branches(odd=17, count=30):
     """Trees of uneven size with a few more links, and in one of them a clique."""
     parts = []

@@ -72,6 +72,10 @@ def measure_named(name: str) -> Measure:
     return MEASURES[name]
 
 
+def is_about_new_links(name: str) -> bool:
+    return name.startswith(NEW) or name in ("strangers", "newcomers", "surge")
+
+
 def tabulate(graph: Graph, collection: Collection, novelty: Novelty | None) -> pd.DataFrame:
     """A row per part and a column per measure."""
     count, links = len(collection.snapshot), collection.links

@@ -9,21 +9,28 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j import progress
-from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors import history
 from graphad_neo4j.detectors.finder import Search
 from graphad_neo4j.detectors.scale import FLAGGED_ABOVE
 from graphad_neo4j.detectors.snapshots import judgement, splits
-from graphad_neo4j.detectors.snapshots.collection import Collection, Novelty, collect, novelty
+from graphad_neo4j.detectors.snapshots.collection import (
+    ALL_TYPES,
+    Collection,
+    Novelty,
+    collect,
+    novelty,
+)
 from graphad_neo4j.detectors.snapshots.comparison import Comparison, with_earlier, with_others
 from graphad_neo4j.detectors.snapshots.evidence import evidence
-from graphad_neo4j.detectors.snapshots.measures import tabulate
+from graphad_neo4j.detectors.snapshots.measures import is_about_new_links, tabulate
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
 from graphad_neo4j.result import Suspect
 from graphad_neo4j.wording import abridged, listed
 
 _LEAST_EXPLAINED = 10
+_MOSTLY = 0.8
 _TIE_BREAK = 1e-11
 _FEWEST_SNAPSHOTS = 8
 _TIMELESS = {"start": pd.NaT, "end": pd.NaT}
@@ -58,11 +65,21 @@ def study_windows(graph: Graph, timeline: history.Timeline, learned: Learned | N
         window=when, layer=collection.layer, measures=table.to_numpy(),
     )  # fmt: skip
 
-    def compare(rows: pd.DataFrame, layer: int) -> Comparison:
+    def among(peers: Bools, layer: int) -> Comparison:
+        series = pd.DataFrame(parts["measures"][peers], columns=table.columns)
+        first = int(peers[: len(old)].sum())
+        found = with_earlier(series, parts["window"][peers], first, timeline.windows.echoes)
+        return Comparison._make(each[parts["layer"][peers][first:] == layer] for each in found)
+
+    def compare(_: pd.DataFrame, layer: int) -> Comparison:
         own = parts["layer"] == layer
-        series = pd.DataFrame(parts["measures"][own], columns=table.columns)
-        first = len(series) - len(rows)
-        return with_earlier(series, parts["window"][own], first, timeline.windows.echoes)
+        found = among(own, layer)
+        # A window with one type is a peer for all types together, but has other links as new.
+        whole = np.diff(parts["window"], prepend=parts["window"][0] - 1) > 0
+        if layer != ALL_TYPES or np.array_equal(own, whole):
+            return found
+        novel = [is_about_new_links(name) for name in table.columns]
+        return Comparison._make(np.where(novel, found, among(whole, layer)))
 
     found = judgement.compare_layers(table, collection.layer, compare)
     trials = np.searchsorted(np.unique(parts["window"]), window) + 1
@@ -128,6 +145,9 @@ def report(graph: Graph, study: Study, scores: Callable[[Floats], Floats]) -> Se
         members, relationships, rules = found[judged.part[row]]
         names = list(dict.fromkeys(rules.values()))
         reasons[row] = f"{reasons[row][:-1]}; look at {abridged(list(graph.ids[members]), 3)}"
+        if not types[row] and (kind := _main_type(graph, relationships)):
+            types[row] = kind
+            reasons[row] += f", linked mostly by {kind}"
         reasons[row] += f" (rule{'s' * (len(names) > 1)}: {listed(names[:3])})." if names else "."
         lists["members"][row] = graph.ids[members].tolist()
         lists["relationships"][row] = graph.edge_ids[relationships].tolist()
@@ -155,6 +175,14 @@ def report(graph: Graph, study: Study, scores: Callable[[Floats], Floats]) -> Se
         )
     ranked = table.take(order).reset_index(drop=True)
     return Search(suspects, study.learned, notes, ranked, history.node_surprise(node_rarity))
+
+
+def _main_type(graph: Graph, relationships: Ints) -> str:
+    """The type that nearly all of them have, if any."""
+    counts = np.bincount(graph.types.codes[relationships], minlength=1)
+    if counts.max() <= _MOSTLY * counts.sum():
+        return ""
+    return str(graph.types.categories[counts.argmax()])
 
 
 def _aligned(
