@@ -28,6 +28,8 @@ _ENOUGH_CONTACTS = 3
 _SELF_EXPLAINED = 0.25
 """The share of a ring's links that its degrees must predict before its own are discounted."""
 _MUCH_THE_SAME = 0.6
+_PLAIN_TO_SEE = 200.0
+"""A ring of this strength stands out as it is."""
 
 
 class Block(NamedTuple):
@@ -67,7 +69,7 @@ def _overgrown_ring(adjacency: Adjacency, core: Ints, found: list[Block]) -> Blo
     # Growth tells members from hubs better than peeling does.
     alike = [each for each in found if _much_the_same(each, core)]
     sides = max(alike, key=lambda each: each.evidence).sides if alike else (core,)
-    if len(sides) == 2:
+    if len(sides) == 2 or any(max(each.strengths) > _PLAIN_TO_SEE for each in alike):
         return None
     count = len(adjacency.degrees)
     scratch = np.zeros(count, np.int32), np.zeros(count, np.bool_)
