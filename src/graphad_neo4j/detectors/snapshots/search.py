@@ -182,7 +182,7 @@ def _main_type(graph: Graph, relationships: Ints) -> str:
     counts = np.bincount(graph.types.codes[relationships], minlength=1)
     if counts.max() <= _MOSTLY * counts.sum():
         return ""
-    return str(graph.types.categories[counts.argmax()])
+    return str(graph.types.categories[int(counts.argmax())])
 
 
 def _aligned(
