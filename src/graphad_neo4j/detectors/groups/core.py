@@ -51,7 +51,8 @@ def core_seed(adjacency: Adjacency) -> Ints:
 def settled(adjacency: Adjacency, core: Ints) -> Ints:
     """The nodes whose links to the core, in number and as a share, are like a typical member's."""
     links = as_matrix(adjacency)
-    for _ in range(_SETTLING_ROUNDS):
+    # Most of a graph is no ring, and costly to read again and again.
+    for _ in range(_SETTLING_ROUNDS if 2 * len(core) < links.shape[0] else 0):
         inward = np.bincount(links[core].indices, minlength=links.shape[0])
         if len(core) == 0 or (typical := np.median(inward[core])) < _FEWEST_SET_APART / 2:
             return core[:0]
