@@ -10,6 +10,7 @@ import pytest
 from dotenv import dotenv_values
 
 import graphad_neo4j as ga
+from graphad_neo4j.local import DEFAULT_VERSION
 from tests.store.helpers import empty
 
 ROOT = Path(__file__).parents[2]
@@ -33,6 +34,7 @@ def demo_database(server, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("server_version", [DEFAULT_VERSION], indirect=True)
 @pytest.mark.parametrize("page", [it for it in PAGES if examples(it)], ids=lambda it: it.name)
 def test_the_examples_run(page, demo_database, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -174,3 +174,10 @@ HONEST = {
 @pytest.mark.parametrize("affair", HONEST)
 def test_honest_affairs_are_not_flagged(affair):
     assert flagged_with(HONEST[affair]).empty
+
+
+@pytest.mark.parametrize("per_second", [1, 1000])
+def test_unix_times_are_said_in_hours(per_second):
+    edges = pd.DataFrame(ROUND_TRIP, columns=["source", "target", "weight", "time"])
+    edges["time"] = (1_700_000_000 + edges["time"] * 3600) * per_second
+    assert "in 31 hours" in ga.Flows().fit(graph_of(edges)).result_.flows["reason"][0]

@@ -84,7 +84,7 @@ class Windows:
     def of(cls, time: Array, window: float | str | None, default: str) -> Windows:
         """For known times, of which there is at least one."""
         dated = time.dtype.kind == "M"
-        tick = 1 if dated else _unix_tick(time.min())
+        tick = 1 if dated else unix_tick(time.min())
         if isinstance(window, float):
             if dated:
                 raise InputError(
@@ -179,7 +179,7 @@ class Windows:
         return self.lasting(1)
 
 
-def _unix_tick(first: float) -> int:
+def unix_tick(first: float) -> int:
     """Plain numbers that start between 1973 and 5138 are Unix seconds or milliseconds."""
     if not _FIRST_UNIX_SECOND <= first < 1000 * _FIRST_UNIX_MILLISECOND:
         return 0

@@ -7,6 +7,7 @@ import numpy as np
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.flows.ledger import Ledger, as_numbers
 from graphad_neo4j.detectors.flows.trail import Trail
+from graphad_neo4j.detectors.windows import unix_tick
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Suspect
 from graphad_neo4j.wording import amount, counted, listed
@@ -93,7 +94,9 @@ def _duration(times: Floats, *, dates: bool) -> str:
     length = float(np.ptp(times))
     if length == 0:
         return "with one and the same time stamp"
-    if not dates:
+    if not dates and (microseconds := unix_tick(times.min())):
+        length *= microseconds / 1e6
+    elif not dates:
         return f"in {amount(length)} {'unit' if length == 1 else 'units'} of time"
     for unit, seconds in _UNITS:
         if length >= 2 * seconds or length == seconds:
