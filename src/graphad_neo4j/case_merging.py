@@ -30,7 +30,7 @@ def merged_cases(graph: Graph, suspects: list[Case], alerts: list[Alert]) -> lis
         if suspect := alert.finding.suspect:
             found.setdefault(id(suspect), Case(suspect, alert.score, alert.method))
     for case in sorted(found.values(), key=_precedence):
-        book.add(case)
+        book.add(case, same_evidence=True)
 
     explained = set(book.cases_of)
     alone = [each for each in alerts if not each.finding.suspect and each.node not in explained]
@@ -54,12 +54,13 @@ class _CaseBook:
         self.cases: list[Case] = []
         self.cases_of: dict[int, list[int]] = {}
 
-    def add(self, case: Case) -> None:
-        """As a new case, unless one already holds most of its members."""
+    def add(self, case: Case, *, same_evidence: bool = False) -> None:
+        """As a new case, unless one holds most of its members and, if asked, of its evidence."""
         members = case.suspect.members
         shared = Counter(at for node in members.tolist() for at in self.cases_of.get(node, ()))
-        at, count = shared.most_common(1)[0] if shared else (0, 0)
-        if 2 * count > len(members):
+        holders = (at for at, count in shared.most_common() if 2 * count > len(members))
+        at = next((it for it in holders if not same_evidence or self._holds(it, case)), None)
+        if at is not None:
             members = members[self.flagged[members]]
             members = members[~np.isin(members, self.cases[at].suspect.members)]
             self.cases[at] = _joined(self.cases[at], case, members)
@@ -69,6 +70,10 @@ class _CaseBook:
         for node in members.tolist():
             if len(own := self.cases_of.setdefault(node, [])) < _MOST_CASES_COMPARED:
                 own.append(at)
+
+    def _holds(self, at: int, case: Case) -> bool:
+        rows = case.suspect.relationships
+        return bool(2 * np.isin(rows, self.cases[at].suspect.relationships).sum() >= len(rows))
 
     def raise_score(self, alert: Alert) -> None:
         """A flagged node's first case ranks at least as high as the node does."""

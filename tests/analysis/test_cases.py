@@ -35,6 +35,14 @@ def test_findings_within_a_ring_join_its_case():
     assert merged.score == 0.9
 
 
+def test_a_flow_among_the_members_of_another_case_is_not_hidden_in_it():
+    fan, trip = case(range(12), 0.9, range(3, 12)), case([0, 1, 2], 0.7, [0, 1, 2], "round_trip")
+    assert [it.suspect.pattern for it in merged_cases(RING, [fan, trip], [])] == [
+        "ring",
+        "round_trip",
+    ]
+
+
 def test_rings_that_only_touch_stay_apart():
     assert len(merged_cases(RING, [case([0, 1, 2], 0.7), case([2, 3, 4], 0.6)], [])) == 2
 
