@@ -40,6 +40,12 @@ def test_every_variant_finds_every_kind(options):
     assert aucs(*paper_outliers(1200, "numbers", seed=57), **options).done_score.min() > 0.9
 
 
+def test_long_adversarial_training_keeps_the_combined_score():
+    planted = paper_outliers(600, "numbers", seed=58)
+    table = aucs(*planted, adversarial=True, epochs=120, tolerance=0)
+    assert table.done_combined["combined"] > 0.9
+
+
 def test_cliques_and_swapped_features_are_found():
     table = aucs(*done_graphs.injected_outliers(1000, "words", seed=52))
     assert table.done_structure["clique"] > 0.8

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,9 +32,11 @@ class Backend:
     device: torch.device
     block_rows: int
     pool: ThreadPoolExecutor | None = None
+    helper: ThreadPoolExecutor | None = None
 
     def blocks(self, count: int) -> list[slice]:
         pieces = -(-count // self.block_rows) or 1
+        pieces += pieces % 2 if pieces > 1 else 0  # An odd one out would leave a core waiting.
         return [slice(*ends) for ends in pairwise(count * k // pieces for k in range(pieces + 1))]
 
     def each(self, work: Callable[[slice], object], count: int) -> None:
@@ -50,6 +52,14 @@ class Backend:
             for total, part in zip(totals, parts, strict=True):
                 total += part
         return totals
+
+    def at_once(self, work: Callable[[Value], object], items: Iterable[Value]) -> None:
+        """`work` on independent items, so that one's blocks fill the pauses between another's."""
+        first, *others = items
+        rest = (self.helper.map if self.helper else map)(work, others)
+        work(first)
+        for _ in rest:
+            pass
 
     def tensor(self, array: Array, dtype: type = np.float32) -> Tensor:
         return torch.from_numpy(np.require(array, dtype, ["C", "W"])).to(self.device)
@@ -110,9 +120,13 @@ def open_backend(device: torch.device, block_rows: int) -> Iterator[Backend]:
         with _THREAD_SETTING:
             threads = torch.get_num_threads()
             torch.set_num_threads(1)
-            pool = ThreadPoolExecutor(thread_count(), "done", torch.set_num_threads, (1,))
+            pool, helper = (
+                ThreadPoolExecutor(count, "done", torch.set_num_threads, (1,))
+                for count in (thread_count(), 1)
+            )
             try:
-                yield Backend(device, block_rows, pool)
+                yield Backend(device, block_rows, pool, helper if thread_count() > 1 else None)
             finally:
                 pool.shutdown(cancel_futures=True)
+                helper.shutdown()
                 torch.set_num_threads(threads)

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors.done.backend import Backend, SparseMatrix
+from graphad_neo4j.detectors.done.products import product, transposed_product
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.feature_parts import Matrix
 
@@ -160,7 +161,7 @@ class Attributes(Rows):
     def times(self, table: Tensor, out: Tensor) -> None:
         backend, dense = self.backend, self._dense
         if dense is not None:
-            backend.each(lambda rows: torch.mm(dense[rows], table, out=out[rows]), len(out))
+            backend.each(lambda rows: out[rows].copy_(product(dense[rows], table)), len(out))
             return
         self._sparse[0].times(table, out)
         offsets = self._means @ table
@@ -169,7 +170,10 @@ class Attributes(Rows):
     def transposed_times(self, per_node: Tensor, out: Tensor) -> None:
         backend, dense = self.backend, self._dense
         if dense is not None:
-            out.copy_(backend.total(lambda rows: [dense[rows].T @ per_node[rows]], len(dense))[0])
+            (total,) = backend.total(
+                lambda rows: [transposed_product(dense[rows], per_node[rows])], len(dense)
+            )
+            out.copy_(total)
             return
         self._sparse[1].times(per_node, out)
         sums = backend.zeros(len(self._means), out.shape[1]).index_add_(0, self._kinds, per_node)

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import leaky_relu_
 
 from graphad_neo4j.detectors.done.inputs import Rows
+from graphad_neo4j.detectors.done.products import product, transposed_product
 
 SLOPE = 0.2
 
@@ -23,7 +24,7 @@ class Layers:
         """The input and every layer's output."""
         trace = [inputs]
         for weight in self.weights:
-            trace.append(leaky_relu_(torch.addmm(weight[-1], trace[-1], weight[:-1]), SLOPE))
+            trace.append(leaky_relu_(product(trace[-1], weight[:-1], weight[-1]), SLOPE))
         return trace
 
     def backward(self, trace: list[Tensor], gradient: Tensor) -> tuple[Tensor, list[Tensor]]:
@@ -31,8 +32,9 @@ class Layers:
         gradients: list[Tensor] = []
         for layer, weight in reversed(list(enumerate(self.weights))):
             gradient = through_activation(gradient, trace[layer + 1])
-            gradients.insert(0, torch.cat([trace[layer].T @ gradient, gradient.sum(0, True)]))
-            gradient = gradient @ weight[:-1].T
+            at_weight = transposed_product(trace[layer], gradient)
+            gradients.insert(0, torch.cat([at_weight, gradient.sum(0, True)]))
+            gradient = product(gradient, weight[:-1].T)
         return gradient, gradients
 
 
@@ -66,7 +68,9 @@ class Autoencoder:
         backend, last = self.rows.backend, self.last
         self.rows.times(self.first, self.hidden)
         self.rows.times(last, self.matched)
-        (self.gram,) = backend.total(lambda rows: [last[rows].T @ last[rows]], len(last))
+        (self.gram,) = backend.total(
+            lambda rows: [transposed_product(last[rows], last[rows])], len(last)
+        )
 
         def encode_block(rows: slice) -> None:
             hidden = leaky_relu_(self.hidden[rows].mul_(self.rows.read[rows, None]), SLOPE)
@@ -79,7 +83,7 @@ class Autoencoder:
         """Each row's squared error, half its gradient at z, and the decoder's trace up to z."""
         trace = self.decoder.forward(self.codes[rows])
         matched = self.matched[rows].mul_(self.rows.target[rows, None])
-        slope = (trace[-1] @ self.gram).sub_(matched)
+        slope = product(trace[-1], self.gram).sub_(matched)
         change = torch.sub(slope, matched, out=matched).mul_(trace[-1]).sum(1)
         return change.add_(self.rows.squares[rows]).clamp_(min=0), slope, trace
 
@@ -104,7 +108,7 @@ class Autoencoder:
         inner = Layers(self.encoder.weights[:-1]).forward(hidden)
         gradient, encoder = self.encoder.backward([*inner, trace[0]], gradient.add_(at_codes))
         torch.mul(through_activation(gradient, hidden), self.rows.read[rows, None], out=hidden)
-        moments = torch.mul(trace[-1], weight, out=matched).T @ trace[-1]
+        moments = transposed_product(torch.mul(trace[-1], weight, out=matched), trace[-1])
         matched.mul_(self.rows.target[rows, None])
         return [*encoder, *decoder, moments]
 

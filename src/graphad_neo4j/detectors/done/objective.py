@@ -60,8 +60,7 @@ class Objective:
 
     def evaluate(self) -> list[Tensor]:
         """Update `terms`. Returns what each side's `backward` does, then the adversary's part."""
-        for side in self.sides:
-            side.encode()
+        self.backend.at_once(Autoencoder.encode, self.sides)
         pulls = [
             self.emphasis[score] * self.links.per_degree * self.alphas[2 * score + 1]
             for score in (STRUCTURE, ATTRIBUTE)

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _FEWEST_KNOWN = 0.5
 # The attribute half suits another graph if it rebuilds this much of what it did in training.
 _LEAST_REBUILT = 0.8
-_CACHED_VALUES = 2**17
+_CACHED_VALUES = 3 * 2**16
 _DEVICE_ROWS = 2**22
 # The encoder reads a row in full up to this quantile of length, and at least up to this length.
 _REACH, _LEAST_REACH = 0.95, 2.5

@@ -10,10 +10,13 @@ from torch import Tensor
 from graphad_neo4j import progress
 from graphad_neo4j.detectors.done.network import Autoencoder
 from graphad_neo4j.detectors.done.objective import Objective
+from graphad_neo4j.detectors.done.products import product
 
 _INNER_RATE = 0.0005
 # The discriminator starts from nothing, while the autoencoders start close to their end.
 _ADVERSARY_RATE = 0.1
+# If it went on sharpening, the codes would run from it until their gap said nothing about a node.
+_ADVERSARY_FREE_STEPS, _ADVERSARY_KEPT = 20, 0.7
 # For the structure's and the attributes' first layer, in units of its weights' size.
 _FIRST_RATES = (0.05, 0.02)
 _MOMENTUM, _SCALE_MEMORY = 0.8, 0.99
@@ -54,7 +57,7 @@ class SideTrainer:
         solution = torch.linalg.inv(moments.double()).float()
         side.rows.transposed_times(side.matched, self.sums)
         side.rows.backend.each(
-            lambda rows: torch.mm(self.sums[rows], solution, out=side.last[rows]), len(self.sums)
+            lambda rows: side.last[rows].copy_(product(self.sums[rows], solution)), len(self.sums)
         )
 
     def descend(self, gradients: list[Tensor], step: int) -> None:
@@ -80,15 +83,21 @@ class Trainer:
         """One pass over the graph; returns the mean loss. Without a step, only last layers move."""
         objective = self.objective
         totals = objective.evaluate()
-        for side in self.sides:
-            inner = len(side.inner)
-            side.solve_last(totals[inner])
+
+        def improve(place: int) -> None:
+            side = self.sides[place]
+            first = place * (len(side.inner) + 1)
+            *gradients, moments = totals[first : first + len(side.inner) + 1]
+            side.solve_last(moments)
             if step:
-                side.descend(totals[:inner], step)
-            totals = totals[inner + 1 :]
+                side.descend(gradients, step)
+
+        objective.backend.at_once(improve, range(len(self.sides)))
         if step:
             # The adversary's gradients come last.
             for adam, gradient in zip(self.adversary[::-1], totals[::-1], strict=False):
+                if step > _ADVERSARY_FREE_STEPS:
+                    adam.weights.mul_(_ADVERSARY_KEPT)
                 adam.update(gradient, step)
         errors = objective.errors()
         loss = float((errors * objective.emphasis).sum()) / objective.count
