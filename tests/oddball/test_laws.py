@@ -9,8 +9,8 @@ import pytest
 from sklearn.neighbors import LocalOutlierFactor
 
 import graphad_neo4j as ga
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.detectors.oddball import power_laws
-from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.errors import InputError
 from tests.oddball.graphs import as_graph, background, flagged, planted, scored, with_pairs
 from tests.oddball.oracle import simple_graph

@@ -6,8 +6,8 @@ import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.done.attribution import attributed_errors
-from graphad_neo4j.detectors.oddball.memory import Memory
-from graphad_neo4j.detectors.oddball.peers import Peers
+from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.peers import Peers
 from graphad_neo4j.graph import Graph
 
 _FEWEST_PEERS, _MOST_BANDS = 40, 6

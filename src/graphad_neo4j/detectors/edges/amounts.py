@@ -11,7 +11,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.edges.tails import norm, surprise
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 
 _WEIGHT_OF_SMALL_AMOUNTS = 0.6
 _LEAST_SPREAD = 0.1

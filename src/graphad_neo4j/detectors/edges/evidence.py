@@ -12,7 +12,7 @@ from graphad_neo4j.detectors.edges.kinds import Kinds, ends_of, pair_numbers
 from graphad_neo4j.detectors.edges.links import judge_links
 from graphad_neo4j.detectors.edges.outsize import judge_outsize
 from graphad_neo4j.detectors.edges.schema import Census, judge_kinds
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.graph import Graph
 
 PATTERNS = ("unusual_amount", "unlikely_link", "unusual_type", "burst", "outsize_amount")

@@ -41,7 +41,7 @@ class Edges(Finder):
         from graphad_neo4j.detectors.edges.evidence import PATTERNS, census_of, gather
         from graphad_neo4j.detectors.edges.kinds import kinds_of
         from graphad_neo4j.detectors.edges.suspects import suspects_among
-        from graphad_neo4j.detectors.oddball.memory import Memory
+        from graphad_neo4j.detectors.norms import Memory
 
         kinds = kinds_of(graph)
         learning = learned is None

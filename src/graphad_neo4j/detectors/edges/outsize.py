@@ -6,7 +6,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.edges.tails import norm, surprise
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 
 _LEAST_TAIL_SCALE = 0.3
 

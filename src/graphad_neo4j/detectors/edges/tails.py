@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphad_neo4j.arrays import Floats
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 
 _KNOTS = 64
 _NEAR_ANCHOR = 8

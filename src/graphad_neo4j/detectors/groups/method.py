@@ -16,7 +16,7 @@ from graphad_neo4j.detectors.groups.search import (
     region_candidates,
 )
 from graphad_neo4j.detectors.groups.suspects import DETAILS, suspects_of
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
 from graphad_neo4j.result import Column

@@ -7,7 +7,7 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.edges.tails import norm
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 
 _FEWEST_EXCEPTIONS = 10
 _MOST_NODES_IN_EXCEPTIONS = 0.3

@@ -12,7 +12,7 @@ from graphad_neo4j.detectors.groups.blocks import Block, dense_blocks
 from graphad_neo4j.detectors.groups.layers import Layer
 from graphad_neo4j.detectors.groups.peers import ANY_LINKS, HEAVY_LINKS, rarity_among_peers
 from graphad_neo4j.detectors.groups.regions import Region, risky_regions
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.graph.adjacency import Adjacency
 
 

@@ -70,7 +70,7 @@ class OddBall(Detector):
     )
 
     def _run(self, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
-        from graphad_neo4j.detectors.oddball.memory import Memory
+        from graphad_neo4j.detectors.norms import Memory
         from graphad_neo4j.detectors.oddball.scoring import score
 
         memory = Memory({} if learned is None else learned.arrays, learning=learned is None)

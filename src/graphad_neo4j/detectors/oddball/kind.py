@@ -9,9 +9,9 @@ import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.oddball.layers import Layer
-from graphad_neo4j.detectors.oddball.peers import Peers
 from graphad_neo4j.detectors.oddball.power_laws import PowerLaw, fit_power_law, logs
 from graphad_neo4j.detectors.oddball.signs import Sign
+from graphad_neo4j.detectors.peers import Peers
 
 
 class Kind:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.detectors.oddball import bipartite
 from graphad_neo4j.detectors.oddball.egonets import measure
 from graphad_neo4j.detectors.oddball.links import (
@@ -17,7 +18,6 @@ from graphad_neo4j.detectors.oddball.links import (
     row_sums,
     weights_between,
 )
-from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.graph import Graph
 
 

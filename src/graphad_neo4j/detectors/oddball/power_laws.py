@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Array, Floats
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 
 _BINS = 20
 _LEAST_BIN = 5

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from graphad_neo4j import progress
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.detectors.oddball import laws, own_laws
 from graphad_neo4j.detectors.oddball.egonets import measure
 from graphad_neo4j.detectors.oddball.kind import Kind
 from graphad_neo4j.detectors.oddball.layers import Layer, type_layers
-from graphad_neo4j.detectors.oddball.memory import Memory
 from graphad_neo4j.detectors.oddball.tally import Tally
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.kernels import in_threads

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.detectors.oddball.layers import Layer
-from graphad_neo4j.detectors.oddball.memory import Memory
-from graphad_neo4j.detectors.oddball.peers import Peers
 from graphad_neo4j.detectors.oddball.power_laws import logs
+from graphad_neo4j.detectors.peers import Peers
 
 _LEAST_LOG_SCALE = 0.1
 """However regular a graph is, it takes a factor of about 1.25 to be ten times rarer."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
-from graphad_neo4j.detectors.oddball.memory import Memory
+from graphad_neo4j.detectors.norms import Memory
 
 _NARROWEST_BAND = 0.35
 """In natural logarithms of size."""
