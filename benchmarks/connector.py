@@ -6,6 +6,7 @@ python -m benchmarks.connector [--parts read write] [--sizes 1 10] [--homes DIR]
 import argparse
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -101,8 +102,12 @@ def seconds_from_clean(work, undo, repeats):
 def read_rows(db, options, with_peer):
     times = {}
     for job, reader in (("labels and types", read), ("a Cypher query", read_by_query)):
-        reader(db)  # the server's compiler takes two rounds to settle
-        times[job] = seconds(lambda reader=reader: reader(db), options.repeats)
+        work = partial(reader, db)
+        if with_peer or reader is read:
+            work()  # the server's compiler takes two rounds to settle
+            times[job] = seconds(work, options.repeats)
+        else:
+            times[job] = seconds(work, 1, warm_up=False)
     peer = None
     if with_peer:  # last, so that it finds the server warm too
         read_with_to_df(db, "LIMIT 100000")

@@ -1,4 +1,4 @@
-"""What a detector learns as usual: small arrays, each under a path such as layer, label, law and part."""
+"""What a detector learns as usual: small arrays, under paths such as layer, label and law."""
 
 from __future__ import annotations
 

@@ -133,11 +133,9 @@ def _kinds(kinds: pd.Categorical[Any] | None, count: int) -> pd.Categorical[Any]
         return pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([""]))
     # The appended name serves code -1, which marks a missing value.
     names = np.array([*map(str, kinds.categories), ""], "O")
-    used = np.roll(np.bincount(kinds.codes.astype(np.int32) + 1, minlength=len(names)) > 0, -1)
-    categories = pd.Index(sorted(set(names[used])), dtype=str)
-    return pd.Categorical.from_codes(
-        categories.get_indexer(pd.Index(names))[kinds.codes], categories
-    )
+    categories = pd.Index(sorted(set(names[pd.unique(kinds.codes)])), dtype=str)
+    recoded = categories.get_indexer(pd.Index(names)).astype(np.min_scalar_type(-len(names)))
+    return pd.Categorical.from_codes(recoded[kinds.codes], categories)
 
 
 def _near_twins(kinds: pd.Categorical[Any], what: str) -> list[str]:

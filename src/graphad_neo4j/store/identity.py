@@ -118,6 +118,9 @@ def name_nodes(
 def split_keys(keys: pd.Series[Any]) -> dict[str, pd.Series[Any]]:
     """Keys in two typed columns, since a float column would damage large integers."""
     held = pd.api.types.infer_dtype(keys, skipna=True)
+    if pd.api.types.infer_dtype(keys, skipna=False) == "integer":  # the usual case, made quick
+        nothing = pd.Series(index=keys.index, dtype=str)
+        return {"integer_key": keys.astype(np.int64).astype("Int64"), "text_key": nothing}
     is_integer, is_text = (
         (keys.notna() & (held == word) for word in ("integer", "string"))
         if held in ("integer", "string")

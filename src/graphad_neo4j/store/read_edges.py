@@ -98,6 +98,7 @@ class PatternReader:
                 fields,
                 rows_per_id=rows_per_id,
                 parameters=None if among is None else {"among": among.tolist()},
+                sought=sought,
             ),
             copy=False,
         )

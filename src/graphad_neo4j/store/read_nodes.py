@@ -119,6 +119,7 @@ class NodeReader:
             lambda listed: f"MATCH {kind.pattern('it')} {where(f'id(it) IN {listed}', others)}",
             fields,
             rows_per_id=1 + self.width // _VALUES_PER_ROW,
+            sought="neo4j_id",
         )
         keys = split_keys(columns.pop("key"))
         nodes = pd.DataFrame({**columns, **keys})

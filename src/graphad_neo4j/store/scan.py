@@ -24,8 +24,8 @@ BATCH_ROWS = 50_000
 _SPARSE = 8
 """Below one match in this many ids, listing the ids beats trying each."""
 _VALUES_PER_PART = 4_000_000
-_PART_COUNTS = (1, 2, 3, 5, 7, 11, 17)
-"""Primes, as ids can step in powers of two. Beyond 17 runs of a query, single rows are quicker."""
+_MOST_PARTS = 3
+"""Each part is a run of the whole query, so with more of them single rows are quicker."""
 
 Ids: TypeAlias = "range | Ints"
 Columns: TypeAlias = "dict[str, pd.Series[Any]]"
@@ -40,7 +40,13 @@ class Field:
 
 
 def integer_field(expression: str) -> Field:
-    return Field(expression, lambda values: pd.Series(np.fromiter(values, np.int64, len(values))))
+    return Field(expression, _integers)
+
+
+def _integers(values: list[int] | range) -> pd.Series[Any]:
+    if isinstance(values, range):
+        return pd.Series(values)
+    return pd.Series(np.fromiter(values, np.int64, len(values)), copy=False)
 
 
 def number_field(expression: str) -> Field:
@@ -58,7 +64,7 @@ def or_nan(expression: str) -> str:
 
 def numbers(values: list[Any]) -> pd.Series[Any]:
     try:
-        return pd.Series(np.asarray(array.array("d", values)))
+        return pd.Series(np.asarray(array.array("d", values)), copy=False)
     except TypeError:
         return pd.Series(values, dtype=object)
 
@@ -68,7 +74,7 @@ def _collected(fields: Mapping[str, Field]) -> str:
     return "[" + ", ".join(f"collect({field.expression})" for field in fields.values()) + "]"
 
 
-def _converted(fields: Mapping[str, Field], lists: Sequence[list[Any]]) -> Columns:
+def _converted(fields: Mapping[str, Field], lists: Sequence[Any]) -> Columns:
     return {
         name: field.convert(values)
         for (name, field), values in zip(fields.items(), lists, strict=True)
@@ -118,13 +124,22 @@ def scan(
     *,
     rows_per_id: int = 1,
     parameters: Mapping[str, Any] | None = None,
+    sought: str | None = None,
 ) -> Columns:
     """The fields of the rows of `match(list of ids)`, over all `ids`.
 
     `rows_per_id` makes batches smaller where an id gives many rows, or one that is as large.
+    `sought` is the field with those ids. Where it only repeats a batch's range, it is not sent.
     """
     listed = "range($first, $last)" if isinstance(ids, range) else "$ids"
-    statement = f"{match(listed)} RETURN {_collected(fields)} AS columns"
+    implied = list(fields).index(sought) if sought and isinstance(ids, range) else None
+    sent = ", ".join(
+        f"CASE WHEN lists[{at}] <> {listed} THEN lists[{at}] END"
+        if at == implied
+        else f"lists[{at}]"
+        for at in range(len(fields))
+    )
+    statement = f"{match(listed)} WITH {_collected(fields)} AS lists RETURN [{sent}] AS columns"
 
     def read(batch: slice) -> Columns:
         part = ids[batch]
@@ -134,7 +149,7 @@ def scan(
             else {"ids": part.tolist()}
         )
         [row] = connection.read(statement, {**(parameters or {}), **chosen})
-        return _converted(fields, row["columns"])
+        return _converted(fields, [part if each is None else each for each in row["columns"]])
 
     largest, threads = max(1, BATCH_ROWS // rows_per_id), connection.concurrency
     batches = in_batches(description, len(ids), read, largest=largest, threads=threads)
@@ -173,7 +188,7 @@ def scan_query(
     """
     parameters = dict(parameters or {})
     parts = 1 + count * len(fields) // _VALUES_PER_PART
-    while parts := next((each for each in _PART_COUNTS if each >= parts), 0):
+    while parts <= _MOST_PARTS:
         statement = (
             f"{match} WITH * WHERE ({spread}) % {parts} = $graphad_part "
             f"RETURN {_collected(fields)} AS columns"
@@ -187,7 +202,7 @@ def scan_query(
                     advance(1)
             return _joined(fields, batches)
         except BatchTooLargeError:
-            parts *= 4
+            parts *= 3
 
     values = ", ".join(field.expression for field in fields.values())
     records = connection.stream(f"{match} RETURN [{values}] AS values", parameters)
