@@ -29,6 +29,7 @@ from graphad_neo4j.store.runs import Ledger, ranking_among
 from graphad_neo4j.store.tracing import tracer_for
 from graphad_neo4j.store.write_nodes import GONE, NodeWriter
 from graphad_neo4j.store.write_plan import WritePlan, Writing, nothing_flagged
+from graphad_neo4j.store.write_rules import rule_records
 from graphad_neo4j.wording import counted, listed
 
 
@@ -260,7 +261,7 @@ class _Write:
     def _write_records(self, neo4j_ids: Ints) -> int:
         held = self.held
         if self.plan.rule_ids is not None or "rule_id" in self.replaced:
-            records.synchronise(held, RULE, records.rule_records(self.plan))
+            records.synchronise(held, RULE, rule_records(self.plan))
         if not self.replaces_all and not self.case_methods:
             return 0
         methods = None if self.replaces_all else self.case_methods

@@ -18,7 +18,6 @@ from graphad_neo4j.store.lease import Lease
 from graphad_neo4j.store.runs import STORE_FORMAT
 from graphad_neo4j.store.write_nodes import GONE, listed_values
 from graphad_neo4j.store.write_plan import WritePlan
-from graphad_neo4j.subgraphs import TOP_INSTANCES, members_of, ranked_subgraphs
 
 Records: TypeAlias = dict[str, dict[str, Any]]
 """Node properties by id."""
@@ -33,33 +32,8 @@ _OF_METHODS = "($methods IS NULL OR it.method IN $methods)"
 _UNJUDGED = "SET it.prefix = $prefix WITH * WHERE it.verdict IS NULL"
 
 
-def rule_records(plan: WritePlan) -> Records:
-    if plan.rule_ids is None:
-        return {}
-    result = plan.result
-    ranked = ranked_subgraphs(result, plan.rows)
-    if len(plan.rows) < len(result.nodes):  # a subgraph that is stored in part would mislead
-        written = set(plan.rows.tolist())
-        members = members_of(result, list(ranked.index))
-        ranked = ranked.loc[[written.issuperset(each.tolist()) for each in members.values()]]
-    best = ranked.groupby("rule_id").head(TOP_INSTANCES)
-    instances: dict[str, list[str]] = {rule_id: [] for rule_id in plan.rule_ids}
-    for subgraph_id, rule_id in zip(best.index.tolist(), best["rule_id"].tolist(), strict=True):
-        instances[rule_id].append(subgraph_id)
-    records = _records(
-        result.rules.loc[plan.rule_ids].assign(top_instances=pd.Series(instances, dtype=object))
-    )
-    for record in records.values():
-        record |= {"strayInstances": [], "strayCounts": []}
-    loose = ranked.loc[ranked["strays"] > 0, ["rule_id", "strays"]]
-    for subgraph_id, rule_id, strays in loose.itertuples():
-        records[rule_id]["strayInstances"].append(subgraph_id)
-        records[rule_id]["strayCounts"].append(strays)
-    return records
-
-
 def case_records(plan: WritePlan) -> Records:
-    records = _records(case_rows(plan.result))
+    records = records_of(case_rows(plan.result))
     for case in records.values():
         edges = evidence_of(case)
         # Cypher reads no JSON, so the evidence is there as lists too. Those cannot hold a null.
@@ -76,7 +50,7 @@ def _spelled(value: float | str | None) -> str:
     return "" if value is None else str(value)
 
 
-def _records(table: pd.DataFrame) -> Records:
+def records_of(table: pd.DataFrame) -> Records:
     names = [camel_case(column) for column in table.columns]
     columns = [listed_values(pa.array(table[column])) for column in table.columns]
     rows = (dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True))
