@@ -13,7 +13,7 @@ from dotenv import set_key
 
 from graphad_neo4j.cli.local import command
 from graphad_neo4j.errors import ConflictError, DatabaseError, InputError
-from graphad_neo4j.local import LocalServer, jvm
+from graphad_neo4j.local import LocalServer, processes
 from tests.local.queries import column
 
 pytestmark = pytest.mark.slow
@@ -27,7 +27,7 @@ def test_data_outlives_a_crash_a_taken_port_and_a_new_password(unstarted, server
     column(server, "CREATE ({name: 'kept'})")
     column(server, "ALTER USER neo4j SET PASSWORD 'new #secret$' CHANGE NOT REQUIRED")
     set_key(server.env_file, "NEO4J_PASSWORD", "new #secret$")
-    jvm.end(psutil.Process(first.pid), patience=0)
+    processes.end(psutil.Process(first.pid), patience=0)
     assert not server.status().running
 
     with socket.create_server(("127.0.0.1", urlsplit(first.uri).port)):
@@ -81,5 +81,5 @@ def test_two_processes_start_one_server_and_a_deleted_home_starts_afresh(unstart
     column(unstarted, "CREATE ({name: 'gone'})")
     shutil.rmtree(unstarted.home)
     unstarted.start()
-    assert not jvm.is_alive(abandoned)
+    assert not processes.is_alive(abandoned)
     assert column(unstarted, NAMES) == []

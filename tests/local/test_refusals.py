@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from graphad_neo4j.cli.local import command
 from graphad_neo4j.errors import ConflictError, DatabaseError, InputError
-from graphad_neo4j.local import LocalServer, default_env_file, readiness
+from graphad_neo4j.local import LocalServer, default_env_file, processes, readiness
 from graphad_neo4j.local.settings import free_ports
 
 
@@ -84,15 +84,14 @@ def test_a_bad_dump_leaves_no_data(unstarted, tmp_path):
 def test_ctrl_c_during_start_leaves_no_process(unstarted, monkeypatch):
     launched = []
 
-    def interrupt(home, process, state):
+    def interrupt(name, process, port, log):
         launched.append(process)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(readiness, "wait_until_listening", interrupt)
     with pytest.raises(KeyboardInterrupt):
         unstarted.start()
-    launched[0].wait(timeout=1)
-    assert not launched[0].is_running()
+    assert not processes.is_alive(launched[0])
 
 
 def test_free_ports_are_kept_and_taken_ones_replaced():

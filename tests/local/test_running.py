@@ -2,12 +2,15 @@
 
 import json
 import os
+import shlex
 import shutil
+import socket
 import stat
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import neo4j
@@ -26,6 +29,15 @@ def password(server):
     return dotenv_values(server.env_file)["NEO4J_PASSWORD"]
 
 
+def files_holding(text, home):
+    found = []
+    for folder, _, names in os.walk(home):
+        for file in (Path(folder, name) for name in names):
+            with suppress(FileNotFoundError):  # the server removes old logs and indexes meanwhile
+                found += [file] if text.encode() in file.read_bytes() else []
+    return found
+
+
 def test_it_is_the_version_asked_for(server, server_version):
     query = "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' "
     assert column(server, query + "RETURN versions[0]")[0].startswith(server_version)
@@ -34,7 +46,8 @@ def test_it_is_the_version_asked_for(server, server_version):
 def test_it_listens_on_two_loopback_ports_and_nothing_else(server):
     status = server.status()
     sockets = psutil.Process(status.pid).net_connections("inet")
-    assert {tuple(each.laddr) for each in sockets if not each.raddr} == {
+    waiting = [it for it in sockets if it.status == "LISTEN" or it.type == socket.SOCK_DGRAM]
+    assert {tuple(each.laddr) for each in waiting} == {
         ("127.0.0.1", urlsplit(url).port) for url in (status.uri, status.browser_url)
     }
     assert {each.raddr.ip for each in sockets if each.raddr} <= {"127.0.0.1"}
@@ -67,8 +80,7 @@ def test_the_well_known_password_is_refused(server):
 
 def test_the_password_is_only_in_private_files(server):
     secret = password(server)
-    files = [file for file in server.home.rglob("*") if file.is_file()]
-    holders = [file for file in files if secret.encode() in file.read_bytes()]
+    holders = files_holding(secret, server.home)
     assert {file.name for file in holders} == {"neo4j.env", "graphad-local.json"}
     assert {stat.S_IMODE(file.stat().st_mode) for file in holders} == {0o600}
     process = psutil.Process(server.status().pid)
@@ -85,7 +97,7 @@ def test_start_only_reports_a_running_server(server):
     assert result.exit_code == 0
     assert server.status() == before
     assert server.browser_url in result.output
-    assert f"--env-file '{server.env_file}'" in result.output
+    assert f"--env-file {shlex.quote(str(server.env_file))}" in result.output
     assert password(server) not in result.output
 
 

@@ -56,8 +56,10 @@ class Home:
         self.env_file = self.path / "neo4j.env"
         self.conf = self.path / "conf"
         self.data = self.path / "data"
+        self.plugins = self.path / "plugins"
         self.console_log = self.path / "logs" / "console.log"
         self.debug_log = self.path / "logs" / "debug.log"
+        self.worker_log = self.path / "logs" / "worker.log"
         self._state_file = self.path / f"{_OWN_FILES}.json"
 
     @contextmanager
@@ -100,9 +102,9 @@ class Home:
             ) from error
 
     def save(self, state: State) -> None:
-        _write_private(self._state_file, json.dumps({"format": _FORMAT} | asdict(state)))
+        write_private(self._state_file, json.dumps({"format": _FORMAT} | asdict(state)))
         password = state.password if state.password.isalnum() else _quoted(state.password)
-        _write_private(
+        write_private(
             self.env_file,
             f"NEO4J_URI={state.uri}\nNEO4J_USERNAME={USER}\n"
             f"NEO4J_PASSWORD={password}\nNEO4J_DATABASE={DATABASE}\n",
@@ -113,7 +115,7 @@ class Home:
             (self.path / folder).mkdir(exist_ok=True)
         lines = [f"{key}={value}".replace("\\", "\\\\") for key, value in settings.items()]
         header = "# Written anew by graphad at every start."
-        _write_private(self.conf / "neo4j.conf", "\n".join([header, *lines, ""]))
+        write_private(self.conf / "neo4j.conf", "\n".join([header, *lines, ""]))
 
     def set_initial_password(self, password: str) -> None:
         """Write what `neo4j-admin dbms set-initial-password` writes, which only a first start
@@ -123,14 +125,14 @@ class Home:
         for _ in range(_HASH_ROUNDS):
             digest = hashlib.sha256(digest).digest()
         credential = f"SHA-256,{digest.hex()},{salt.hex()},{_HASH_ROUNDS}"
-        _write_private(self.data / "dbms" / "auth.ini", f"{USER}:{credential}:\n")
+        write_private(self.data / "dbms" / "auth.ini", f"{USER}:{credential}:\n")
 
 
 def _quoted(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def _write_private(file: Path, text: str) -> None:
+def write_private(file: Path, text: str) -> None:
     """Replace a file all at once, by one that only its owner can read."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".draft")

@@ -27,6 +27,10 @@ class Jar(NamedTuple):
     sha256: str
 
     @property
+    def artifact(self) -> str:
+        return self.coordinate.split(":")[1]
+
+    @property
     def file_name(self) -> str:
         group, artifact, _, *rest = self.coordinate.split(":")
         return "-".join([group, artifact, *rest]) + ".jar"
@@ -44,13 +48,17 @@ def pinned(version: str) -> list[Jar]:
     return [Jar(coordinate, int(size), sha256) for coordinate, size, sha256 in rows]
 
 
+def cache() -> Path:
+    folder = os.environ.get("GRAPHAD_CACHE") or user_cache_path("graphad", appauthor=False)
+    return Path(folder).expanduser().resolve()
+
+
 def library(version: str) -> Path:
     """The folder with the jars of a version, every one of them checked."""
     jars = pinned(version)
-    cache = Path(os.environ.get("GRAPHAD_CACHE") or user_cache_path("graphad", appauthor=False))
     # The whole folder goes on the class path, so a changed list must get a folder of its own.
     edition = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()[:8]
-    folder = cache.expanduser().resolve() / f"neo4j-{version}-{edition}"
+    folder = cache() / f"neo4j-{version}-{edition}"
     fetch(jars, folder, f"Downloading Neo4j {version}")
     return folder
 

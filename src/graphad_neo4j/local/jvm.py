@@ -1,22 +1,19 @@
-"""Neo4j's Java processes: running, finding and ending them."""
+"""Neo4j's Java programs: the server and neo4j-admin."""
 
 import os
 import re
 import subprocess
-import threading
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 import psutil
 
 from graphad_neo4j.errors import DatabaseError
+from graphad_neo4j.local import processes
 from graphad_neo4j.local.home import Home
 from graphad_neo4j.local.versions import VERSIONS
 
-POLL_SECONDS = 0.1
 _MOST_REASONS = 4
 _FILLER = re.compile(r"at |\.\.\. \d+ more|-+$|Full exception details|Please provide this file")
 _OPTIONS = (
@@ -32,58 +29,16 @@ _OPTIONS = (
 
 
 def launch(home: Home, version: str, library: Path, heap: str | None) -> psutil.Process:
-    """Start a server that outlives this process and its terminal."""
     command = [
         *_java(library / "*", Path("plugins", "*")),
         *([f"-Xmx{heap}"] if heap else []),
         *_server_arguments(home, version),
     ]
-    with home.console_log.open("wb") as log:
-        child = subprocess.Popen(
-            command,
-            cwd=home.path,
-            env=_environment(home),
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-    process = psutil.Process(child.pid)
-    threading.Thread(target=child.wait, daemon=True).start()  # so that it leaves no zombie
-    return process
+    return processes.launch(home, command, home.console_log)
 
 
 def find(home: Home) -> psutil.Process | None:
-    """The home's server, known by its command line. A pid file could be stale, lost or copied."""
-    endings = [_server_arguments(home, version) for version in VERSIONS]
-    for pid in psutil.pids():
-        with suppress(psutil.Error):
-            process = psutil.Process(pid)
-            command = process.cmdline()
-            if any(command[-len(ending) :] == ending for ending in endings):
-                return process
-    return None
-
-
-def is_alive(process: psutil.Process) -> bool:
-    try:
-        # A process shows as a zombie while its last threads still hold its ports and locks.
-        return process.is_running() and (
-            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
-        )
-    except psutil.NoSuchProcess:
-        return False
-
-
-def end(process: psutil.Process, patience: float) -> None:
-    """Ask for a clean shutdown, and after `patience` seconds insist."""
-    deadline = time.monotonic() + patience
-    with suppress(psutil.NoSuchProcess):
-        process.terminate()
-        while is_alive(process):
-            if time.monotonic() >= deadline:
-                process.kill()
-            time.sleep(POLL_SECONDS)
+    return processes.find(*(_server_arguments(home, version) for version in VERSIONS))
 
 
 def admin(
@@ -92,7 +47,7 @@ def admin(
     """Run neo4j-admin and return what it printed."""
     done = subprocess.run(
         [*_java(library / "*"), "org.neo4j.cli.AdminTool", *arguments],
-        env=_environment(home),
+        env=processes.environment(home),
         stdin=stdin or subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -126,13 +81,3 @@ def _java(*class_path: Path) -> list[str]:
 def _server_arguments(home: Home, version: str) -> list[str]:
     main_class = VERSIONS[version].main_class
     return [main_class, f"--home-dir={home.path}", f"--config-dir={home.conf}", "--console-mode"]
-
-
-def _environment(home: Home) -> dict[str, str]:
-    # The caller's NEO4J_* variables describe some other server, and may hold its password.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-    return inherited | {
-        "NEO4J_HOME": str(home.path),
-        "NEO4J_CONF": str(home.conf),
-        "LC_ALL": "C.UTF-8",  # in the plain C locale, Java cannot open a path with an accent
-    }

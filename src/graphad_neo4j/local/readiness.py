@@ -11,20 +11,20 @@ from pathlib import Path
 import psutil
 
 from graphad_neo4j.errors import DatabaseError
-from graphad_neo4j.local import jvm
+from graphad_neo4j.local import jvm, processes
 from graphad_neo4j.local.home import DATABASE, HOST, USER, Home, State
 
 _PATIENCE_SECONDS = 600  # recovery of a large database after a crash is slow
 
 
-def wait_until_listening(home: Home, process: psutil.Process, state: State) -> None:
+def wait_until_listening(name: str, process: psutil.Process, port: int, log: Path) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not _listens(process, state.http_port):  # HTTP opens last
-        if not jvm.is_alive(process):
-            raise _failure("Neo4j did not start", home.console_log)
+    while not _listens(process, port):
+        if not processes.is_alive(process):
+            raise _failure(f"{name} did not start", log)
         if time.monotonic() > deadline:
-            raise _failure(f"Neo4j did not start within {_PATIENCE_SECONDS} s", home.console_log)
-        time.sleep(jvm.POLL_SECONDS)
+            raise _failure(f"{name} did not start within {_PATIENCE_SECONDS} s", log)
+        time.sleep(processes.POLL_SECONDS)
 
 
 def _listens(process: psutil.Process, port: int) -> bool:

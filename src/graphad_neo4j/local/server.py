@@ -6,10 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import psutil
+
 from graphad_neo4j import progress
 from graphad_neo4j.errors import ConflictError, DatabaseError, InputError, suggestion
-from graphad_neo4j.local import jars, jvm, readiness
+from graphad_neo4j.local import jars, jvm, processes, readiness, worker
 from graphad_neo4j.local.home import DATABASE, Home, State, default_home
+from graphad_neo4j.local.plugin_files import PluginFiles
 from graphad_neo4j.local.settings import check_heap, compose, free_ports
 from graphad_neo4j.local.versions import DEFAULT_VERSION, VERSIONS
 
@@ -27,6 +30,8 @@ class Status:
     pid: int | None = None
     uri: str | None = None
     browser_url: str | None = None
+    worker_pid: int | None = None
+    """The process behind the procedures, which can outlast the server's crash."""
 
 
 class LocalServer:
@@ -39,6 +44,7 @@ class LocalServer:
         if version is not None and version not in VERSIONS:
             raise InputError(f"No local Neo4j version {version}. {suggestion(version, VERSIONS)}")
         self._home = Home(Path(home or default_home()))
+        self._plugin = PluginFiles(self._home.plugins)
         self._requested_version = version
 
     @property
@@ -64,6 +70,8 @@ class LocalServer:
     def status(self) -> Status:
         state = self._home.state()
         stopped = Status(False, self.home, self.env_file, state.version if state else None)
+        if state and (working := worker.find(self._home)):
+            stopped = replace(stopped, worker_pid=working.pid)
         if not state or not (process := jvm.find(self._home)):
             return stopped
         return replace(
@@ -75,11 +83,12 @@ class LocalServer:
         dump: Path | str | None = None,
         heap: str | None = None,
         settings: Mapping[str, object] | None = None,
+        plugin: bool = False,
     ) -> Status:
-        """Return once the server answers queries. One that already runs is left as it is.
+        """Return once the server answers queries. One that already runs only gets a missing worker.
 
-        `dump` fills a home that has no database yet. `heap` (such as "2g") and `settings`
-        (entries of neo4j.conf) hold until the server stops.
+        `dump` fills a home that has no database yet. `heap` (such as "2g"), `settings` (entries
+        of neo4j.conf) and `plugin` (the procedures and their worker) hold until the server stops.
         """
         if heap is not None:
             check_heap(heap)
@@ -90,7 +99,7 @@ class LocalServer:
         with self._home.claimed():
             state, process = self._state(), jvm.find(self._home)
             if process and self._home.state() is None:
-                jvm.end(process, patience=0)  # its home was deleted while it ran
+                processes.end(process, patience=0)  # its home was deleted while it ran
                 process = None
             if dump_file and (process or self._home.has_database()):
                 raise ConflictError(
@@ -99,18 +108,21 @@ class LocalServer:
                 )
             if process:
                 self._home.save(state)
-                readiness.wait_until_listening(self._home, process, state)
+                self._wait_for(process, state)
+                if plugin and self._plugin.jar.exists() and not worker.find(self._home):
+                    worker.start(self._home, state)
             else:
-                self._start(state, dump_file, heap, settings or {})
+                self._start(state, dump_file, heap, settings or {}, plugin)
             return self.status()
 
     def stop(self) -> bool:
-        """Shut the server down, keeping its data. Returns whether it was running."""
-        if not jvm.find(self._home):
+        """Shut the server and its worker down, keeping the data. Returns whether either ran."""
+        if not jvm.find(self._home) and not worker.find(self._home):
             return False
         with progress.step("Stopping Neo4j"), self._home.claimed():
+            worker.stop(self._home)  # first, or Neo4j would wait for the calls under way
             if process := jvm.find(self._home):
-                jvm.end(process, _SHUTDOWN_SECONDS)
+                processes.end(process, _SHUTDOWN_SECONDS)
         return True
 
     def admin(self, *args: str | Path) -> str:
@@ -155,10 +167,20 @@ class LocalServer:
         return state
 
     def _start(
-        self, state: State, dump: Path | None, heap: str | None, settings: Mapping[str, object]
+        self,
+        state: State,
+        dump: Path | None,
+        heap: str | None,
+        settings: Mapping[str, object],
+        plugin: bool,
     ) -> None:
         library = jars.library(state.version)
         state = self._prepare(state, settings)
+        worker.stop(self._home)  # one that outlasted a crash may be of another version
+        if plugin:
+            self._plugin.install()
+        else:
+            self._plugin.jar.unlink(missing_ok=True)
         is_first_start = not self._home.has_database()
         try:
             if dump:
@@ -166,15 +188,22 @@ class LocalServer:
             self._home.set_initial_password(state.password)
             with progress.step(f"Starting Neo4j {state.version}"):
                 process = jvm.launch(self._home, state.version, library, heap)
-                readiness.wait_until_listening(self._home, process, state)
+                if plugin:  # meanwhile, so that it is warm by the time that Neo4j is up
+                    worker.start(self._home, state)
+                self._wait_for(process, state)
                 readiness.check_database(self._home, state)
         except BaseException:
             # Ctrl-C included. Nothing was committed yet, so there is no shutdown to wait for.
             if unfinished := jvm.find(self._home):
-                jvm.end(unfinished, patience=0)
+                processes.end(unfinished, patience=0)
+            worker.stop(self._home)
             if is_first_start:
                 self._home.remove_data()
             raise
+
+    def _wait_for(self, process: psutil.Process, state: State) -> None:
+        last_to_open = state.http_port
+        readiness.wait_until_listening("Neo4j", process, last_to_open, self._home.console_log)
 
     def _load(self, dump: Path, library: Path) -> None:
         # Unpacked to one side, so that a crash cannot leave half a database in place.
