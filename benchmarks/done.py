@@ -12,8 +12,8 @@ from time import perf_counter, process_time
 
 import numpy as np
 
-from benchmarks import done_graphs, done_peer
-from benchmarks.common import SIZES, power_law_edges, print_table, public_tables, seconds
+from benchmarks import done_graphs, pygod_peers
+from benchmarks.common import SIZES, power_law_edges, print_table, public_tables
 from graphad_neo4j import Done, Graph, progress
 
 PEER_WIDTH = 64
@@ -55,7 +55,11 @@ def own_epoch(name):
 
 
 def peer_epoch(name):
-    return seconds(done_peer.pygod_trainer(name, width=PEER_WIDTH), repeats=3)
+    ticks = []
+    pygod_peers.fitted(
+        "DONE", name, before_epoch=lambda: ticks.append(perf_counter()), hid_dim=PEER_WIDTH, epoch=5
+    )
+    return np.median(np.diff(ticks)[1:])
 
 
 def epoch(arguments):
@@ -84,19 +88,19 @@ def accuracy(arguments):
     from sklearn.metrics import roc_auc_score
 
     table, seeds = [], range(arguments.seeds)
-    for name in done_peer.LABELLED:
+    for name in pygod_peers.LABELLED:
         graph = public_graph(name)
         known = ~np.isnan(graph.truth)
         runs = (
             [Done(seed=seed).fit(graph).result_.nodes.done_score.to_numpy() for seed in seeds],
-            [done_peer.pygod_scores(name, seed, arguments.cache) for seed in seeds],
+            [pygod_peers.scores("DONE", name, seed, arguments.cache) for seed in seeds],
             [graph.undirected.degrees],
             [np.linalg.norm(np.stack(list(graph.features["features"])), axis=1)],
         )
         table.append(
             [np.mean([roc_auc_score(graph.truth[known], s[known]) for s in run]) for run in runs]
         )
-    named = zip([*done_peer.LABELLED, "mean"], [*table, np.mean(table, axis=0)], strict=True)
+    named = zip([*pygod_peers.LABELLED, "mean"], [*table, np.mean(table, axis=0)], strict=True)
     rows = [[name, *(f"{auc:.3f}" for auc in row)] for name, row in named]
     print_table(["graph", "done_score", "PyGOD", "degree", "feature norm"], rows)
 

@@ -14,12 +14,15 @@ from graphad_neo4j.errors import (
 if TYPE_CHECKING:
     from graphad_neo4j.datasets import payment_network
     from graphad_neo4j.detectors.changes import Changes
+    from graphad_neo4j.detectors.classifier import Classifier
     from graphad_neo4j.detectors.done import Done
     from graphad_neo4j.detectors.edges import Edges
     from graphad_neo4j.detectors.flows import Flows
     from graphad_neo4j.detectors.groups import Groups
     from graphad_neo4j.detectors.oddball import OddBall
+    from graphad_neo4j.detectors.signals import Signals
     from graphad_neo4j.detectors.snapshots import Snapshots
+    from graphad_neo4j.evaluation import evaluate
     from graphad_neo4j.explanation import Explanation
     from graphad_neo4j.grammar import Grammar
     from graphad_neo4j.graph import Graph
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Analysis": "pipeline",
     "Changes": "detectors.changes",
+    "Classifier": "detectors.classifier",
     "Database": "store.database",
     "Done": "detectors.done",
     "Edges": "detectors.edges",
@@ -41,9 +45,11 @@ _HOMES = {
     "Groups": "detectors.groups",
     "OddBall": "detectors.oddball",
     "Result": "result",
+    "Signals": "detectors.signals",
     "Snapshots": "detectors.snapshots",
     "analyze": "pipeline",
     "connect": "store.database",
+    "evaluate": "evaluation",
     "load": "pipeline",
     "payment_network": "datasets",
 }
@@ -51,6 +57,7 @@ _HOMES = {
 __all__ = [
     "Analysis",
     "Changes",
+    "Classifier",
     "ConflictError",
     "Database",
     "DatabaseError",
@@ -65,10 +72,12 @@ __all__ = [
     "InputError",
     "OddBall",
     "Result",
+    "Signals",
     "Snapshots",
     "TooLargeError",
     "analyze",
     "connect",
+    "evaluate",
     "load",
     "payment_network",
 ]

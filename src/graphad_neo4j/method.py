@@ -134,6 +134,9 @@ class Detector(Method):
     Its `<name>_surprise` is −log10 of the chance of so high a score, for the combined score.
     """
 
+    graded: ClassVar[bool] = False
+    """Whether a mild surprise is evidence too. Of most detectors, only the extremes are."""
+
     @abstractmethod
     def findings(self, result: Result, nodes: Ints) -> list[Finding]:
         """What is odd about the nodes at these positions of one of this detector's results."""

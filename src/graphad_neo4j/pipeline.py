@@ -11,9 +11,13 @@ import pandas as pd
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from graphad_neo4j.case_merging import merged_cases
-from graphad_neo4j.cases import case_table
+from graphad_neo4j.case_review import NEAR_MISS, with_cases
+from graphad_neo4j.cases import Case
 from graphad_neo4j.detectors import combined
-from graphad_neo4j.detectors.scale import DEFAULT_FALSE_ALARMS, FalseAlarms
+from graphad_neo4j.detectors.classifier import Classifier
+from graphad_neo4j.detectors.exemptions import exempted, fine_nodes
+from graphad_neo4j.detectors.finder import Finder
+from graphad_neo4j.detectors.scale import FLAGGED_ABOVE
 from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.grammar import Grammar
 from graphad_neo4j.graph import Graph
@@ -21,9 +25,12 @@ from graphad_neo4j.method import DEFAULT_SEED, Detector, Method
 from graphad_neo4j.methods import DEFAULT_METHODS, METHODS, method_named
 from graphad_neo4j.model_file import Learned, read_model
 from graphad_neo4j.result import Column, Result
+from graphad_neo4j.scoring import Scoring, led_by_probability, within_budget
+
+_ONLY_ONCE = "An analysis can run each method only once."
 
 
-class Analysis(Method):
+class Analysis(Method, Scoring):
     """Runs several methods, and joins what they find into one score and a list of cases."""
 
     name: ClassVar[str] = "analyze"
@@ -35,7 +42,6 @@ class Analysis(Method):
         description="The methods to run, by name or with parameters of their own. Of the default "
         "ones, those are left out that need what the graph lacks, such as times.",
     )
-    false_alarms: FalseAlarms = DEFAULT_FALSE_ALARMS
     seed: int = Field(default=DEFAULT_SEED, ge=0, description="The seed of all that is random.")
 
     @field_validator("methods", mode="plain")
@@ -53,12 +59,17 @@ class Analysis(Method):
 
     @model_validator(mode="after")
     def _share_settings(self) -> Self:
-        if not (detectors := sum(isinstance(method, Detector) for method in self.methods)):
+        if not any(isinstance(method, Detector) for method in self.methods):
             raise InputError("An analysis needs a method that scores, such as oddball.")
         if len({method.name for method in self.methods}) < len(self.methods):
-            raise InputError("An analysis can run each method only once.")
-        shared = {"seed": self.seed, "false_alarms": self.false_alarms / detectors}
-        self.methods = [_with_defaults(method, shared) for method in self.methods]
+            raise InputError(_ONLY_ONCE)
+        if self.budget and "false_alarms" not in self.model_fields_set:
+            self.false_alarms = self.budget
+        shares = self._shares()
+        self.methods = [
+            _with_defaults(each, {"seed": self.seed, "false_alarms": shares.get(each.name)})
+            for each in self.methods
+        ]
         return self
 
     @property
@@ -78,27 +89,51 @@ class Analysis(Method):
             return runs[method.name][1]
 
         methods = self._methods_for(graph, learned)
-        scored = [(each, run(each)) for each in methods if isinstance(each, Detector)]
-        scores, alerts = combined.combine(scored, self.false_alarms)
-        cases = merged_cases(graph, combined.flagged_suspects(scored, self.false_alarms), alerts)
-        if grammar := next((each for each in methods if isinstance(each, Grammar)), None):
-            parsed = run(grammar, focus=[graph.ids[each.suspect.members] for each in cases])
-            covers = parsed.subgraphs["rule_id"][parsed.tables.pop("focus")["subgraph_id"]]
-            cases = [
-                replace(case, subgraph_id=str(subgraph_id), rule_id=rule_id)
-                for case, (subgraph_id, rule_id) in zip(cases, covers.items(), strict=True)
-            ]
+        fine, notes = fine_nodes(graph, self.fine)
+        scored = [
+            (
+                each,
+                exempted(run(each, alone=False) if isinstance(each, Finder) else run(each), fine),
+            )
+            for each in methods
+            if isinstance(each, Detector)
+        ]
+        # Those that are left out of this graph's analysis leave their share to the others.
+        shares = self._shares()
+        spare = self.false_alarms / sum(shares[each.name] for each, _ in scored)
+        shares = {name: share * spare for name, share in shares.items()}
+        score, alerts = combined.combine(scored, shares)
+        suspects = combined.scored_suspects(scored, shares, NEAR_MISS)
+        flagged = [each for each in suspects if each.score > FLAGGED_ABOVE]
+        cases = focus = merged_cases(graph, flagged, alerts)
+
+        for each in methods:
+            if isinstance(each, Classifier):
+                signals = pd.concat([runs[one.name][1].nodes for one, _ in scored], axis=1)
+                taught = run(each, signals=signals)
+                score, alerts = led_by_probability(each, taught, score, alerts, fine)
+                cases = merged_cases(graph, flagged, alerts)
+        for each in methods:
+            if isinstance(each, Grammar):
+                # A rule's lift is honest only if no label chose where to look.
+                parsed = run(each, focus=[graph.ids[case.suspect.members] for case in focus])
+                cases = _with_rules(cases, focus, parsed)
 
         results = [runs[each.name][1] for each in self.methods if each.name in runs]
-        tables = {name: table for each in results for name, table in each.tables.items()}
+        columns = [combined.score_columns(graph.ids, score, alerts), *(it.nodes for it in results)]
         result = Result(
             graph,
-            pd.concat([scores, *(each.nodes for each in results)], axis=1),
-            tables=tables | {"cases": case_table(graph, cases)},
-            notes=[note for each in results for note in each.notes],
+            pd.concat(columns, axis=1),
+            tables={name: table for each in results for name, table in each.tables.items()},
+            notes=[*notes, *(note for each in results for note in each.notes)],
             seconds={name: time for each in results for name, time in each.seconds.items()},
         )
-        return Learned.joined({name: part for name, (part, _) in runs.items()}), result
+        result = with_cases(result, cases, [it for it in suspects if it.score <= FLAGGED_ABOVE])
+        joined = Learned.joined({name: part for name, (part, _) in runs.items()})
+        return joined, within_budget(result, self.budget) if self.budget else result
+
+    def _shares(self) -> dict[str, float]:
+        return self.shares([each.name for each in self.methods if isinstance(each, Detector)])
 
     def _extended(self, graph: Graph, learned: Learned, applied: Learned) -> Learned:
         parts = {
@@ -118,6 +153,20 @@ class Analysis(Method):
         return sorted(methods, key=lambda each: each.suits(graph))
 
 
+def _with_rules(cases: list[Case], focus: list[Case], parsed: Result) -> list[Case]:
+    """Each case with the subgraph that was contracted for it, or else with its lead's."""
+    covers = parsed.tables.pop("focus")["subgraph_id"]
+    own = {each.suspect.members.tobytes(): at for each, at in zip(focus, covers, strict=True)}
+    of_nodes, rules = parsed.nodes["subgraph_id"], parsed.subgraphs["rule_id"]
+
+    def with_rule(case: Case) -> Case:
+        members = case.suspect.members
+        at = own.get(members.tobytes(), of_nodes.iloc[members[0]])
+        return case if pd.isna(at) else replace(case, subgraph_id=at, rule_id=rules[at])
+
+    return list(map(with_rule, cases))
+
+
 def _with_defaults(method: Method, defaults: dict[str, Any]) -> Method:
     unset = type(method).model_fields.keys() - method.model_fields_set
     return method.model_copy(update={name: defaults[name] for name in unset & defaults.keys()})
@@ -131,12 +180,12 @@ def analyze(graph: Graph, methods: str | Sequence[str | Method] = (), **options:
     """
     chosen = Analysis._as_methods(methods or DEFAULT_METHODS)
     own = {each.name: each.model_dump(exclude_unset=True) for each in chosen}
-    return _analysis(list(own), own | options).fit(graph).result_
+    return _analysis([each.name for each in chosen], own | options).fit(graph).result_
 
 
 def configured(names: Sequence[str], options: dict[str, Any]) -> Method:
     """One method alone, or an analysis of several or of the default ones. Options as `analyze`."""
-    if len(names) != 1:
+    if len(names) != 1 or options.keys() & Scoring.model_fields.keys() - {"false_alarms"}:
         return _analysis(names or DEFAULT_METHODS, options)
     declared = method_named(names[0])
     # Any job takes a seed, whether or not it has a use for it.
@@ -145,6 +194,8 @@ def configured(names: Sequence[str], options: dict[str, Any]) -> Method:
 
 
 def _analysis(names: Sequence[str], options: dict[str, Any]) -> Analysis:
+    if len(set(names)) < len(names):
+        raise InputError(_ONLY_ONCE)
     own = {name: value for name, value in options.items() if name in Analysis.model_fields}
     others = {name: value for name, value in options.items() if name not in own}
     own["methods"] = _by_method(names, others)

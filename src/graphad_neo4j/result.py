@@ -45,7 +45,8 @@ class Suspect:
 
 def ranking_column(columns: Iterable[str]) -> str | None:
     """The combined score, or else a single method's."""
-    return min((each for each in columns if each.endswith("score")), key=len, default=None)
+    ranking = (each for each in columns if each.endswith("score") or each == "probability")
+    return min(ranking, key=len, default=None)
 
 
 @dataclass(repr=False, eq=False)
@@ -76,11 +77,33 @@ class Result:
         own = [name for name in own if name != ranking_column(own)]
         return table[["id", "score"]].join(self.nodes[own], on="id")
 
-    def explain(self, node_id: Hashable) -> Explanation:
-        """Why a node scores as it does, the rule that covers it, and where else that occurs."""
+    def explain(self, node_id: Hashable, up: int = 0) -> Explanation:
+        """Why a node scores as it does, the rule that covers it, and where else that occurs.
+
+        `up` zooms out by so many rules.
+        """
         from graphad_neo4j.explanation import explain
 
-        return explain(self, node_id)
+        return explain(self, node_id, up) if up else explain(self, node_id)
+
+    def matches(
+        self, rule_id: str, graph: Graph | None = None, limit: int = 10_000
+    ) -> pd.DataFrame:
+        """Where a rule's shape occurs in this graph, or in another: a row of `members` each."""
+        from graphad_neo4j.subgraphs import matches_of
+
+        return matches_of(self, rule_id, graph or self.graph, limit)
+
+    def report(self, path: str | Path) -> None:
+        """Write the findings as one HTML file that works offline."""
+        from graphad_neo4j.views.report import write_report
+
+        write_report(self, Path(path))
+
+    def _repr_html_(self) -> str:
+        from graphad_neo4j.views.notebook import result_html
+
+        return result_html(self)
 
     def save(self, folder: str | Path, tables_as: Literal["csv", "tsv"] | None = None) -> None:
         """Write the tables to a folder as Parquet, and also as `tables_as`."""

@@ -80,7 +80,7 @@ def test_training_stops_when_the_loss_has_settled(graph):
     losses = model.learned_.facts["losses"]
     assert 4 < len(losses) < 200
     assert losses[-1] < losses[0]
-    assert f"DONE stopped after {len(losses)} epochs: the loss had settled." in model.result_.notes
+    assert model.result_.done_training["loss"].tolist() == losses
     longer = Done(epochs=len(losses) + 5, tolerance=0).fit(graph)
     assert len(longer.learned_.facts["losses"]) == len(losses) + 5
 

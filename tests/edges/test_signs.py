@@ -11,8 +11,8 @@ from benchmarks.planting import graph_of
 from graphad_neo4j.detectors.edges import paths
 from graphad_neo4j.detectors.edges.kinds import pair_numbers
 from graphad_neo4j.detectors.edges.outsize import judge_outsize
-from graphad_neo4j.detectors.edges.tails import surprise
 from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.tails import surprise
 
 nodes = st.integers(0, 9)
 payments = st.lists(st.tuples(nodes, nodes, st.integers(1, 6)), min_size=1, max_size=30)

@@ -19,11 +19,18 @@ COMMANDS = {
     "run": "Score a graph, and explain what stands out.",
     "explain": "Say why a node scores as it does.",
     "query": "Run a packaged Cypher template.",
+    "verdict": "Confirm or dismiss a case.",
+    "report": "Write one HTML file of the findings.",
+    "bloom": "Write a Bloom perspective for the stored results.",
+    "browser": "Write saved queries and a style sheet for Neo4j Browser.",
+    "evaluate": "Score every method against known labels.",
     "write": "Store a folder of results in Neo4j.",
     "runs": "List the runs that wrote to a database.",
     "clear": "Remove what graphad wrote.",
     "import": "Load CSV or Parquet files into Neo4j.",
     "local": "Run a Neo4j server on this machine.",
+    "plugin": "Add the graphad.* procedures to a Neo4j server.",
+    "serve": "Run the worker behind the Cypher procedures.",
 }
 _INTERRUPTED = 130
 

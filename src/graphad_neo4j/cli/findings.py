@@ -5,6 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from graphad_neo4j.cli.terminal import print_json, print_table, say
+from graphad_neo4j.detectors.classifier import Classifier
 from graphad_neo4j.detectors.finder import Finder
 from graphad_neo4j.method import Detector, Method
 from graphad_neo4j.result import Result
@@ -30,7 +31,7 @@ def print_findings(method: Method, result: Result, top: int, *, as_json: bool = 
         print_table(table)
         say()
     elif top:
-        say("Nothing stands out.")
+        say(title if "cases" in result.tables and len(result.cases) else "Nothing stands out.")
 
 
 def _findings(method: Method, result: Result, top: int) -> tuple[str, pd.DataFrame]:
@@ -46,16 +47,21 @@ def _findings(method: Method, result: Result, top: int) -> tuple[str, pd.DataFra
         found = method.findings(result, result.graph.ids.get_indexer(pd.Index(table["id"])))
         table["pattern"] = [each.pattern for each in found]
         return "The highest scores:", table.assign(reason=[each.reason for each in found])
+    if isinstance(method, Classifier):
+        return "The likeliest nodes:", result.top(top).rename(columns={"score": "probability"})
     if "cases" not in result.tables:
         rules = result.rules.nlargest(top, "instances").reset_index()
         return "The commonest rules:", rules[["rule_id", "instances", "name", "sentence"]]
     if result.cases.empty:
         return "Nothing is flagged. The highest scores:", result.top(top)[["id", "score"]]
-    cases = result.cases.head(top)
-    rest = f" The first {len(cases):,}:" * (len(cases) < len(result.cases))
+    waiting = result.cases[result.cases["verdict"].isna()]
+    cases = waiting.head(top)
+    judged = len(result.cases) - len(waiting)
     title = (
-        f"{counted(len(result.cases), 'case')} to review, with "
-        f"{counted(result.nodes['flagged'].sum(), 'flagged node')}.{rest}"
+        f"{counted(len(waiting), 'case')} to review{f' and {judged:,} confirmed' * bool(judged)}, "
+        f"with {counted(result.nodes['flagged'].sum(), 'flagged node')}."
+        + f" The first {len(cases):,}:"
+        * (len(cases) < len(waiting))
     )
-    table = cases.assign(id=cases["lead"], nodes=cases["members"].map(len))
-    return title, table[["id", "score", "pattern", "nodes", "reason"]]
+    table = cases.assign(id=cases["lead"], nodes=cases["members"].map(len)).reset_index()
+    return title, table[["case_id", "id", "score", "pattern", "nodes", "reason"]]

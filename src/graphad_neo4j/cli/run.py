@@ -51,7 +51,8 @@ def command(config: Path | None, **options: Any) -> None:
         job.writing.stored_columns(job.method.result_columns)
         if job.reporting.write:
             check_write(connection, job.selection, job.method.result_columns, job.writing)
-        result = _analyse(job, read_graph(connection, job.selection, job.method.memory_needed))
+        graph = read_graph(connection, job.selection, job.method.memory_needed, job.writing.prefix)
+        result = _analyse(job, graph)
         if job.reporting.write:
             summary = write_result(connection, result, job.writing)
             say_notes(summary.notes)

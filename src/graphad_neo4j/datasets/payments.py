@@ -31,14 +31,13 @@ class PaymentNetwork:
     """The innocent look-alikes, in the same form."""
 
     def graph(self, **options: Any) -> Graph:
-        """The whole network. Options of `Graph.from_pandas` replace those chosen here."""
+        """The whole network. Takes options of `Graph.from_pandas`, such as `truth="is_fraud"`."""
         chosen = {
             "label": "label",
             "type": "type",
             "weight": "amount",
             "time": "time",
             "features": ["age", "balance", "city"],
-            "truth": "is_fraud",
         }
         return Graph.from_pandas(self.edges, self.nodes, **(chosen | options))
 
@@ -58,8 +57,11 @@ class PaymentNetwork:
         )
 
 
-def payment_network(accounts: int = 2000, seed: int = 0) -> PaymentNetwork:
-    """Three months of payments among so many accounts, and their employers and shops."""
+def payment_network(accounts: int = 2000, seed: int = 0, laundering: bool = True) -> PaymentNetwork:
+    """Three months of payments among so many accounts, and their employers and shops.
+
+    Without `laundering` nothing is planted, and the innocent look-alikes stay.
+    """
     if not isinstance(accounts, int | np.integer) or not isinstance(seed, int | np.integer):
         raise InputError(f"accounts and seed must be whole numbers, not {accounts!r} and {seed!r}.")
     if accounts < _FEWEST_ACCOUNTS:
@@ -90,7 +92,7 @@ def payment_network(accounts: int = 2000, seed: int = 0) -> PaymentNetwork:
                 rows.append((name, ids[members].tolist()))
         return pd.DataFrame(rows, columns=["shape", "members"])
 
-    planted, decoys = plant(LAUNDERING), plant(LOOK_ALIKES)
+    planted, decoys = plant(LAUNDERING if laundering else {}), plant(LOOK_ALIKES)
     nodes["is_fraud"] = nodes["id"].isin(planted["members"].explode())
     edges = ledger.table(nodes["id"])
     return PaymentNetwork(nodes.sort_values("id", ignore_index=True), edges, planted, decoys)

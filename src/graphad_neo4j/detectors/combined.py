@@ -1,14 +1,15 @@
 """One score from several detectors, and the nodes that it flags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.cases import Case
-from graphad_neo4j.detectors.scale import FLAGGED_ABOVE, score_of
+from graphad_neo4j.detectors.scale import FLAGGED_ABOVE, joined, score_of, softened
 from graphad_neo4j.method import Detector, Finding
 from graphad_neo4j.result import Column, Result
 
@@ -17,8 +18,12 @@ COLUMNS = (
     Column("flagged", "Whether the node deserves review."),
     Column("reason", "One plain sentence, for flagged nodes."),
 )
+_MILD = 3.0
+"""Below this surprise, a detector that is not graded gives way to one that is."""
 
 Scored: TypeAlias = Sequence[tuple[Detector, Result]]
+Shares: TypeAlias = Mapping[str, float]
+"""By detector, how many false alarms it may give."""
 
 
 @dataclass(frozen=True)
@@ -31,38 +36,54 @@ class Alert:
     finding: Finding
 
 
-def combine(scored: Scored, false_alarms: float) -> tuple[pd.DataFrame, list[Alert]]:
-    """The columns, and the flagged nodes with the highest score first."""
-    ids = scored[0][1].graph.ids
+def combine(scored: Scored, shares: Shares) -> tuple[Floats, list[Alert]]:
+    """Each node's score, and the flagged nodes."""
     surprises = np.array([result.nodes[f"{each.name}_surprise"] for each, result in scored], float)
-    # The harmonic mean of the tail chances: it holds however the detectors depend on each other.
-    surprise = np.logaddexp.reduce(surprises * np.log(10)) / np.log(10) - np.log10(len(scored))
-    score = score_of(surprise, len(ids), false_alarms)
+    graded = np.array([each.graded for each, _ in scored])
+    if graded.any():
+        # This only ever lowers a surprise, so the error rate still holds.
+        surprises[~graded] -= softened(_MILD - surprises[~graded])
+    own = np.array([shares[each.name] for each, _ in scored])
+    surprises += np.log10(own / own.mean())[:, None]
+    score = score_of(softened(joined(surprises)), surprises.shape[1], own.sum())
 
     flagged = np.flatnonzero(score > FLAGGED_ABOVE)
     loudest = surprises[:, flagged].argmax(axis=0)
-    alerts = [
-        Alert(node, float(score[node]), detector.name, finding)
-        for index, (detector, result) in enumerate(scored)
-        if len(nodes := flagged[loudest == index])
-        for node, finding in zip(nodes.tolist(), detector.findings(result, nodes), strict=True)
+    alerts = []
+    for index, (detector, result) in enumerate(scored):
+        if len(nodes := flagged[loudest == index]):
+            alerts += alerts_of(detector.name, nodes, score, detector.findings(result, nodes))
+    return score, in_order(alerts)
+
+
+def in_order(alerts: list[Alert]) -> list[Alert]:
+    return sorted(alerts, key=lambda each: (-np.float32(each.score), each.node))
+
+
+def alerts_of(method: str, nodes: Ints, score: Floats, findings: list[Finding]) -> list[Alert]:
+    return [
+        Alert(node, float(score[node]), method, finding)
+        for node, finding in zip(nodes.tolist(), findings, strict=True)
     ]
-    alerts.sort(key=lambda each: (-np.float32(each.score), each.node))
+
+
+def score_columns(ids: "pd.Index[Any]", score: Floats, alerts: list[Alert]) -> pd.DataFrame:
     reasons = [each.finding.reason for each in alerts]
     reason = pd.Series(reasons, ids[[each.node for each in alerts]], dtype=str).reindex(ids)
-    columns = {"score": score, "flagged": score > FLAGGED_ABOVE, "reason": reason}
-    return pd.DataFrame(columns, index=ids), alerts
+    return pd.DataFrame({"score": score, "flagged": score > FLAGGED_ABOVE, "reason": reason}, ids)
 
 
-def flagged_suspects(scored: Scored, false_alarms: float) -> list[Case]:
-    """The relationships, groups and flows that are odd enough by themselves, on the same scale."""
+def scored_suspects(scored: Scored, shares: Shares, above: float) -> list[Case]:
+    """The relationships, groups and flows that are so odd by themselves, on the same scale."""
     nodes = scored[0][1].graph.node_count
+    total = sum(shares[each.name] for each, _ in scored)
     cases = []
     for detector, result in scored:
         rarity = np.array([each.rarity for each in result.suspects], float)
-        scores = score_of(rarity + np.log10(max(nodes, 1) / len(scored)), nodes, false_alarms)
+        surprise = rarity + np.log10(max(nodes, 1) * shares[detector.name] / total)
+        scores = score_of(surprise, nodes, total)
         cases += [
             Case(result.suspects[at], float(scores[at]), detector.name)
-            for at in np.flatnonzero(scores > FLAGGED_ABOVE)
+            for at in np.flatnonzero(scores > above)
         ]
     return cases

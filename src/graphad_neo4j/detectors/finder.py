@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Floats, Ints
-from graphad_neo4j.cases import Case, case_table
+from graphad_neo4j.case_review import NEAR_MISS, with_cases
+from graphad_neo4j.cases import Case
 from graphad_neo4j.detectors.scale import (
     DEFAULT_FALSE_ALARMS,
     FLAGGED_ABOVE,
@@ -59,34 +60,33 @@ class Finder(Detector):
         """From −log10 of the number of equally odd things that chance would put in the graph."""
         return score_of(_per_node(graph, rarity), graph.node_count, self.false_alarms)
 
-    def _run(self, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
+    def _run(
+        self, graph: Graph, learned: Learned | None, *, alone: bool = True
+    ) -> tuple[Learned, Result]:
+        """Unless `alone`, the cases are left to the analysis."""
         search = self._search(graph, learned)
         suspects = sorted(search.suspects, key=_oddest_first)
         rarity = np.array([each.rarity for each in suspects], float)
         scores = self.scores(graph, rarity)
 
-        surprise = np.zeros(graph.node_count)
-        for each, value in zip(suspects, _per_node(graph, rarity), strict=True):
-            surprise[each.members] = np.maximum(surprise[each.members], value)
+        surprise = members_surprise(graph, suspects)
         if search.node_surprise is not None:
             surprise = np.maximum(surprise, search.node_surprise)
         nodes = {
             f"{self.name}_score": score_of(surprise, graph.node_count, self.false_alarms),
             f"{self.name}_surprise": surprise,
         }
-        cases = [
-            Case(each, float(score), self.name)
-            for each, score in zip(suspects, scores, strict=True)
-            if score > FLAGGED_ABOVE
-        ]
-        tables = {
-            self.name: self._table(graph, suspects, scores)
-            if search.table is None
-            else search.table,
-            "cases": case_table(graph, cases),
-        }
-        result = Result(graph, pd.DataFrame(nodes, graph.ids), tables, search.notes)
+        table = self._table(graph, suspects, scores) if search.table is None else search.table
+        result = Result(graph, pd.DataFrame(nodes, graph.ids), {self.name: table}, search.notes)
         result.suspects = suspects
+        if alone:
+            cases = [
+                Case(each, float(score), self.name)
+                for each, score in zip(suspects, scores, strict=True)
+            ]
+            flagged = [each for each in cases if each.score > FLAGGED_ABOVE]
+            near = [each for each in cases if NEAR_MISS < each.score <= FLAGGED_ABOVE]
+            result = with_cases(result, flagged, near)
         return search.learned, result
 
     def findings(self, result: Result, nodes: Ints) -> list[Finding]:
@@ -111,6 +111,15 @@ class Finder(Detector):
         usual = ("score", "flagged", "pattern", "reason", "members", "relationships")
         table = pd.DataFrame(rows, columns=[*usual, *self.table_columns])
         return table.astype({"score": float, "flagged": bool})
+
+
+def members_surprise(graph: Graph, suspects: list[Suspect]) -> Floats:
+    """Of each node, by the oddest suspect that it belongs to."""
+    surprise = np.zeros(graph.node_count)
+    rarity = np.array([each.rarity for each in suspects], float)
+    for each, value in zip(suspects, _per_node(graph, rarity), strict=True):
+        surprise[each.members] = np.maximum(surprise[each.members], value)
+    return surprise
 
 
 def _per_node(graph: Graph, rarity: Floats) -> Floats:

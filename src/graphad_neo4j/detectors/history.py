@@ -54,8 +54,10 @@ class HistoryFinder(Finder):
         surprise = softened(rarity + np.log10(HORIZON))
         return np.asarray(surprise / (surprise + np.log10(1 + HORIZON / self.false_alarms)))
 
-    def _run(self, graph: Graph, learned: Learned | None) -> tuple[Learned, Result]:
-        learned, result = super()._run(graph, learned)
+    def _run(
+        self, graph: Graph, learned: Learned | None, *, alone: bool = True
+    ) -> tuple[Learned, Result]:
+        learned, result = super()._run(graph, learned, alone=alone)
         surprise = result.nodes[f"{self.name}_surprise"].to_numpy()
         with np.errstate(divide="ignore"):
             # The inverse of `node_surprise`, so that a node scores as its finding does.

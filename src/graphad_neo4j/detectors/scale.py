@@ -27,3 +27,12 @@ def score_of(surprise: Floats, trials: int, false_alarms: float) -> Floats:
 def softened(surprise: Floats) -> Floats:
     """Like the larger of `surprise` and 0, but it keeps the order below 0."""
     return np.asarray(np.logaddexp(0, surprise * np.log(10)) / np.log(10))
+
+
+def joined(surprises: Floats) -> Floats:
+    """One surprise from a row per sign, by the harmonic mean of the chances.
+
+    That holds however the signs depend on each other, and one sure sign is enough.
+    """
+    total = np.logaddexp.reduce(surprises * np.log(10), axis=0)
+    return np.asarray((total - np.log(max(len(surprises), 1))) / np.log(10))

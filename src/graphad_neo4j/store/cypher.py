@@ -3,26 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from graphad_neo4j.cypher_names import any_of as any_of
+from graphad_neo4j.cypher_names import literal as literal
+from graphad_neo4j.cypher_names import name as name
+
 RUN, RULE, CASE = "GraphadRun", "GraphadRule", "GraphadCase"
 COVERS, INSTANCE_OF = "GRAPHAD_COVERS", "GRAPHAD_INSTANCE_OF"
-
-# Cypher decodes \uXXXX before it parses, even inside quotes, so no backslash may stand bare.
-_BACKSLASH = "\\u005C"
-
-
-def name(text: str) -> str:
-    """A label, type or property name, whatever characters it holds."""
-    return "`" + text.replace("\\", _BACKSLASH).replace("`", "``") + "`"
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("\\", 2 * _BACKSLASH).replace("'", "\\'") + "'"
-
-
-def any_of(names: Iterable[str]) -> str:
-    """`:A|B` for a pattern. With no names, or a nameless kind among them, anything matches."""
-    names = list(names)
-    return ":" + "|".join(map(name, names)) if names and all(names) else ""
 
 
 def has_any(variable: str, properties: Iterable[str]) -> str:

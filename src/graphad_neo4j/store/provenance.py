@@ -6,11 +6,12 @@ had them (`source`, `target`, `type`, `weight`, `time`), with `via` and the real
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from graphad_neo4j.store.cypher import any_of, where
 from graphad_neo4j.store.identity import Naming
 from graphad_neo4j.store.layouts import layout_of, time_conditions
+from graphad_neo4j.store.link_patterns import link_patterns
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.tracing import MOST_ROUTES, ROW
 from graphad_neo4j.store.user_query import UserQuery
@@ -31,6 +32,12 @@ class Provenance(BaseModel):
     query: UserQuery | None
     tracer: str | None = None
     """Set by a write, where the query's own patterns give the paths. See `tracing`."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def links(self) -> dict[str, list[str]] | None:
+        """How each type of edge is written in a pattern, for monitors."""
+        return link_patterns(self.projection, self.types)
 
     @property
     def labels(self) -> list[str]:

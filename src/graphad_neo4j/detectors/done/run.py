@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 import torch
 from scipy.sparse import csr_array
 
@@ -47,10 +48,6 @@ def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, 
     with open_backend(device, _block_rows(options, device, links, encoded)) as backend:
         if learned is None:
             learned = _learn(options, graph, encoded, links, backend)
-            if (epochs := len(learned.facts["losses"])) < options.epochs:
-                notes.append(
-                    f"DONE stopped after {counted(epochs, 'epoch')}: the loss had settled."
-                )
             model, rows = learned, np.arange(graph.node_count)
         elif (known := _known_rows(graph, links, learned, notes)) is not None:
             model, rows = learned, known
@@ -63,6 +60,9 @@ def run(options: Done, graph: Graph, learned: Learned | None) -> tuple[Learned, 
             judged = calibrated(graph, terms, embedding, rows < 0, learned.facts["variety"])
             result = scored(graph, encoded, links, judged, embedding, options.top_k)
     result.notes = notes
+    losses = learned.facts["losses"]
+    epochs = np.arange(1, len(losses) + 1)
+    result.tables["done_training"] = pd.DataFrame({"epoch": epochs, "loss": losses})
     return learned, result
 
 

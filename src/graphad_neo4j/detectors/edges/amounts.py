@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
-from graphad_neo4j.detectors.edges.tails import norm, surprise
 from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.tails import norm, surprise
 
 _WEIGHT_OF_SMALL_AMOUNTS = 0.6
 _LEAST_SPREAD = 0.1

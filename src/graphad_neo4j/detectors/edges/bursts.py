@@ -10,8 +10,8 @@ import numpy as np
 
 from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.edges.kinds import grouped
-from graphad_neo4j.detectors.edges.tails import surprise
 from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.tails import surprise
 from graphad_neo4j.kernels import in_threads, kernel
 
 PAIR, SOURCE, TARGET = range(3)

@@ -13,6 +13,7 @@ from graphad_neo4j.detectors.edges.links import judge_links
 from graphad_neo4j.detectors.edges.outsize import judge_outsize
 from graphad_neo4j.detectors.edges.schema import Census, judge_kinds
 from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.scale import joined, softened
 from graphad_neo4j.graph import Graph
 
 PATTERNS = ("unusual_amount", "unlikely_link", "unusual_type", "burst", "outsize_amount")
@@ -66,10 +67,7 @@ def gather(graph: Graph, kinds: Kinds, usual: Census, memory: Memory, seed: int)
     if len(kinds.names) > 1 or len(usual) > 1:
         signs[TYPE] = judge_kinds(census_of(kinds), usual)[kinds.of_row]
 
-    # The harmonic mean of the chances holds however the signs depend on each other.
-    used = signs[np.isfinite(signs).any(axis=1)]
-    mean = np.logaddexp.reduce(used, axis=0) - np.log(max(len(used), 1))
-    surprise = np.logaddexp(mean, 0) / np.log(10)
+    surprise = softened(joined(signs[np.isfinite(signs).any(axis=1)] / np.log(10)))
     return Evidence(surprise, signs.argmax(axis=0), usual_amount, next_largest, owner)
 
 

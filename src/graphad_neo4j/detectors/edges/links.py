@@ -9,8 +9,8 @@ import numpy as np
 
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.edges import paths
-from graphad_neo4j.detectors.edges.tails import norm, surprise
 from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.tails import norm, surprise
 from graphad_neo4j.graph.adjacency import Adjacency
 
 _EXAMPLES = 6000

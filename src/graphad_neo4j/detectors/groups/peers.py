@@ -1,39 +1,30 @@
 """Most real graphs are full of communities, so a group must also stand out from the others."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from graphad_neo4j.arrays import Floats, Ints
-from graphad_neo4j.detectors.edges.tails import norm
 from graphad_neo4j.detectors.norms import Memory
+from graphad_neo4j.detectors.tails import norm
 
 _FEWEST_EXCEPTIONS = 10
 _MOST_NODES_IN_EXCEPTIONS = 0.3
+_TAIL = 3.0
+"""A group twice as strong is taken to be 2 to this power times as rare."""
 
-
-class Standard(NamedTuple):
-    tail: float
-    """A group twice as strong is taken to be 2 to this power times as rare."""
-    least: float
-    """A group of this strength is ordinary even where it has no peers."""
-
-
-ANY_LINKS = Standard(3.0, 5.0)
-"""Any graph with triangles has a few weak blocks."""
-HEAVY_LINKS = Standard(1.5, 0.0)
-"""Few blocks are heavy throughout, so there is little to say how strong they may get."""
+ORDINARY_OF_ANY_LINKS, ORDINARY_OF_HEAVY_LINKS = 5.0, 0.5
+"""Strengths that are ordinary even without peers. Any graph with triangles has a few weak blocks,
+but few are heavy throughout."""
 
 
 def rarity_among_peers(
-    memory: Memory, strengths: Floats, members: Sequence[Ints], node_count: int, standard: Standard
+    memory: Memory, strengths: Floats, members: Sequence[Ints], node_count: int, ordinary: float
 ) -> Floats:
     """−ln of the number of so strong groups, going by the strongest that must be ordinary."""
     usual, rank = norm(memory, "usual", lambda: _usual(strengths, members, node_count))
-    tail, least = standard
-    bar = max(tail * np.log1p(usual) + np.log(rank), tail * np.log1p(least))
-    rarity: Floats = tail * np.log1p(strengths) - bar
+    bar = max(_TAIL * np.log1p(usual) + np.log(rank), _TAIL * np.log1p(ordinary))
+    rarity: Floats = _TAIL * np.log1p(strengths) - bar
     return rarity
 
 

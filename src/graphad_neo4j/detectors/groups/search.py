@@ -10,7 +10,11 @@ import numpy as np
 from graphad_neo4j.arrays import Floats
 from graphad_neo4j.detectors.groups.blocks import Block, dense_blocks
 from graphad_neo4j.detectors.groups.layers import Layer
-from graphad_neo4j.detectors.groups.peers import ANY_LINKS, HEAVY_LINKS, rarity_among_peers
+from graphad_neo4j.detectors.groups.peers import (
+    ORDINARY_OF_ANY_LINKS,
+    ORDINARY_OF_HEAVY_LINKS,
+    rarity_among_peers,
+)
 from graphad_neo4j.detectors.groups.regions import Region, risky_regions
 from graphad_neo4j.detectors.norms import Memory
 from graphad_neo4j.graph.adjacency import Adjacency
@@ -26,13 +30,13 @@ class Candidate(NamedTuple):
 
 def block_candidates(memory: Memory, layer: Layer) -> Iterator[Candidate]:
     blocks = [each for each in dense_blocks(layer.adjacency, layer.bipartite) if layer.owns(each)]
-    standard = ANY_LINKS if layer.heavier_than is None else HEAVY_LINKS
+    ordinary = ORDINARY_OF_ANY_LINKS if layer.heavier_than is None else ORDINARY_OF_HEAVY_LINKS
     members = [block.members for block in blocks]
     node_count = int(np.count_nonzero(layer.adjacency.degrees))
     own = memory.under("blocks", layer.type, "all" if layer.heavier_than is None else "heavy")
     strengths = np.reshape([block.strengths for block in blocks], (-1, 2)).T
     tight, strangers = (
-        rarity_among_peers(own.under(name), values, members, node_count, standard)
+        rarity_among_peers(own.under(name), values, members, node_count, ordinary)
         for name, values in zip(("tight", "strangers"), strengths, strict=True)
     )
     for block, among_peers in zip(blocks, np.maximum(tight, strangers), strict=True):

@@ -1,0 +1,46 @@
+"""Nodes that the user knows to be fine, and the findings that they account for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphad_neo4j.arrays import Bools
+from graphad_neo4j.detectors.finder import members_surprise
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.result import Result, Suspect
+from graphad_neo4j.wording import abridged
+
+
+def fine_nodes(graph: Graph, ids: list[str]) -> tuple[Bools, list[str]]:
+    """Which nodes these are, and a note on any that the graph lacks, as next month's may."""
+    if not ids:
+        return np.zeros(graph.node_count, bool), []
+    spelled = graph.ids.astype(str)
+    fine = spelled.isin(ids)
+    absent = sorted(set(ids).difference(spelled[fine]))
+    return fine, [f"Named as fine, but not in this graph: {abridged(absent, 5)}."] * bool(absent)
+
+
+def exempted(result: Result, fine: Bools) -> Result:
+    """A detector's result as the combined score is to see it."""
+    if not fine.any():
+        return result
+    graph, column = result.graph, f"{result.method}_surprise"
+    kept: list[Suspect] = []
+    touched = np.zeros(graph.node_count, bool)
+    for suspect in result.suspects:
+        if _is_excused(graph, suspect, fine):
+            touched[suspect.members] = True
+        else:
+            kept.append(suspect)
+    surprise = np.where(touched, members_surprise(graph, kept), result.nodes[column])
+    nodes = result.nodes.assign(**{column: np.where(fine, -np.inf, surprise)})
+    return replace(result, nodes=nodes, suspects=kept)
+
+
+def _is_excused(graph: Graph, suspect: Suspect, fine: Bools) -> bool:
+    """A fine payroll account excuses its payments, but not a ring that it belongs to."""
+    rows = suspect.relationships
+    if len(rows) == 0:
+        return bool(fine[suspect.members[0]])
+    return bool((fine[graph.source[rows]] | fine[graph.target[rows]]).all())
