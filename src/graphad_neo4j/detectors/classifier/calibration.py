@@ -1,0 +1,45 @@
+"""From votes to probabilities: beta calibration (Kull and others, 2017), with a prior.
+
+Where labels are few the prior holds, so the order of the votes stays, and the detectors keep
+their say. Where they are many, they decide.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from graphad_neo4j.arrays import Array, Floats
+
+_LEAST_VOTE = 1e-3
+_MOST_SURPRISE = 8.0
+_SLOPE_OF_SURPRISE = 0.5
+_DOUBT = 0.4
+# Even where the labels show nothing, the votes break ties.
+_LEAST_SLOPE = 0.01
+
+
+def evidence(votes: Floats, surprise: Floats) -> Floats:
+    """From a column of votes per forest: two columns for each, the surprise, and ones."""
+    yes, no = np.log(votes + _LEAST_VOTE), np.log(1 - votes + _LEAST_VOTE)
+    return np.column_stack([yes, -no, np.minimum(surprise, _MOST_SURPRISE), np.ones(len(votes))])
+
+
+def calibrate(evidence: Floats, anomalous: Array, weights: Floats) -> Floats:
+    """The slopes for `probability`."""
+    votes = evidence.shape[1] - 2
+    prior = np.array([*[2 / votes] * votes, _SLOPE_OF_SURPRISE, 0])
+    firmness = np.array([*[_DOUBT**-2] * (votes + 1), 1e-2])
+    signs = np.where(anomalous, 1.0, -1.0)
+
+    def loss(slopes: Floats) -> tuple[float, Floats]:
+        margins, pull = signs * (evidence @ slopes), firmness * (slopes - prior)
+        gradient = pull - (weights * signs * expit(-margins)) @ evidence
+        return pull @ (slopes - prior) / 2 - weights @ log_expit(margins), gradient
+
+    bounds = [*[(_LEAST_SLOPE, None)] * votes, (0, None), (None, None)]
+    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+
+
+def probability(evidence: Floats, slopes: Floats) -> Floats:
+    # Summed row by row, so that a node's last digits do not depend on which others are scored.
+    return np.asarray(expit((evidence * slopes).sum(axis=1)))

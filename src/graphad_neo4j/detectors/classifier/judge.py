@@ -1,0 +1,104 @@
+"""One calibrated model: a forest that sees the labels nearby, and one that does without."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.detectors.classifier.calibration import calibrate, evidence, probability
+from graphad_neo4j.detectors.classifier.forest import Examples, Forest
+
+_POOL = 2048
+
+
+class Rows(NamedTuple):
+    """Nodes as a judge sees them."""
+
+    values: Floats
+    """Their descriptions, and then the labels nearby."""
+    near_labels: Array
+    """Whether any known node is within reach."""
+    surprise: Floats
+    lots: Array
+    chances: Floats
+    """How likely each tree was to learn from each; 0 for nodes that none did."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    alone: Forest
+    informed: Forest
+    slopes_alone: Floats
+    """For nodes with no known node within reach, such as those of a later period."""
+    slopes: Floats
+
+    @staticmethod
+    def taught(
+        rows: Rows, anomalous: Array, weights: Floats, families: list[str], trees: int, seed: int
+    ) -> Judge:
+        """`weights` say how many nodes each row stands for, and `families` what each column is."""
+        examples = Examples(rows.lots, rows.chances, anomalous)
+        varying = np.ptp(rows.values, axis=0) > 0
+        blind = varying & (np.array(families) != "nearby")
+        forests = [
+            Forest.grown(rows.values, examples, pool_of(families, columns), trees, seed + index)
+            for index, columns in enumerate((blind, varying))
+        ]
+        votes = _votes(forests, rows)
+        slopes = [
+            calibrate(evidence(votes[:, :used], rows.surprise), anomalous, weights)
+            for used in (1, 2)
+        ]
+        return Judge(forests[0], forests[1], *slopes)
+
+    def probabilities(self, rows: Rows) -> Floats:
+        votes = _votes([self.alone, self.informed], rows)
+        return np.where(
+            rows.near_labels,
+            probability(evidence(votes, rows.surprise), self.slopes),
+            probability(evidence(votes[:, :1], rows.surprise), self.slopes_alone),
+        )
+
+    def contributions(self, rows: Rows) -> Floats:
+        """What each column adds to each row's votes, as the forests are weighed."""
+        alone, informed = (
+            each.contributions(rows.values, rows.lots, rows.chances)
+            for each in (self.alone, self.informed)
+        )
+        say_alone, say_informed = self.slopes[:4].reshape(2, 2).sum(axis=0)
+        return np.where(
+            rows.near_labels[:, None], say_alone * alone + say_informed * informed, alone
+        )
+
+    def arrays(self) -> dict[str, Array]:
+        forests = {"alone": self.alone, "informed": self.informed}
+        return {"slopes_alone": self.slopes_alone, "slopes": self.slopes} | {
+            f"{name}.{part}": array
+            for name, forest in forests.items()
+            for part, array in forest._asdict().items()
+        }
+
+    @staticmethod
+    def of(arrays: dict[str, Array]) -> Judge:
+        alone, informed = (
+            Forest(*(arrays[f"{name}.{part}"] for part in Forest._fields))
+            for name in ("alone", "informed")
+        )
+        return Judge(alone, informed, arrays["slopes_alone"], arrays["slopes"])
+
+
+def pool_of(families: list[str], usable: Array) -> Ints:
+    """Columns to draw from. A family's part grows only with the root of its size."""
+    columns = np.flatnonzero(usable) if usable.any() else np.arange(1)
+    _, family, sizes = np.unique(
+        np.take(families, columns), return_inverse=True, return_counts=True
+    )
+    parts = sizes[family] ** -0.5
+    return np.repeat(columns, np.ceil(_POOL * parts / parts.sum()).astype(int))
+
+
+def _votes(forests: list[Forest], rows: Rows) -> Floats:
+    return np.column_stack([each.votes(rows.values, rows.lots, rows.chances) for each in forests])

@@ -1,0 +1,108 @@
+"""Learning from the past, and scoring the present."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from graphad_neo4j import progress
+from graphad_neo4j.arrays import Bools, Floats, Ints
+from graphad_neo4j.detectors.classifier import past
+from graphad_neo4j.detectors.classifier.reasons import main_features
+from graphad_neo4j.detectors.classifier.teaching import ENOUGH_NORMALS, Scene, hearings, teach
+from graphad_neo4j.errors import InputError
+from graphad_neo4j.graph import Graph
+from graphad_neo4j.model_file import Learned
+from graphad_neo4j.result import Result
+from graphad_neo4j.wording import counted
+
+if TYPE_CHECKING:
+    from graphad_neo4j.detectors.classifier.method import Classifier
+
+_MOST_EXPLAINED = 10_000
+
+
+def lesson(graph: Graph, known_at: float | str | None) -> tuple[Bools, Floats]:
+    """The relationships that are too late to learn from, and the labels that are not."""
+    truth = np.full(graph.node_count, np.nan) if graph.truth is None else graph.truth.copy()
+    first = past.first_seen(graph)
+    if graph.selection.until is not None:
+        # A node with no relationship so far belongs to a later time.
+        truth[np.isinf(first)] = np.nan
+    if known_at is None:
+        return past.later_than_the_known(graph, ~np.isnan(truth)), truth
+    later = past.not_before(graph, known_at, "known_at")
+    truth[np.isfinite(first) & (first >= past.clock(graph)[later].min(initial=np.inf))] = np.nan
+    return later, truth
+
+
+def run(
+    options: Classifier, graph: Graph, learned: Learned | None, signals: pd.DataFrame | None
+) -> tuple[Learned, Result]:
+    later, truth = lesson(graph, options.known_at if learned is None else None)
+    labelled, everyone = replace(graph, truth=truth), np.arange(graph.node_count)
+    labelled.__dict__.update({k: v for k, v in vars(graph).items() if k not in vars(labelled)})
+    notes, sittings = [], []
+    if learned is None:
+        notes = _checked_labels(graph, truth, options.known_share)
+        then, nodes = past.without(labelled, later)
+        # The detectors saw the whole graph, and so what came after a time that the user set.
+        seen = None if signals is None or options.known_at is not None else signals.iloc[nodes]
+        scene = Scene.of(then, seen, None, options.seed)
+        learned = teach(scene, options.known_share, options.trees, options.seed)
+        own = np.flatnonzero(~np.isnan(scene.truth)) if later.any() else everyone
+        sittings.append((scene, own, nodes))
+        everyone = np.setdiff1d(everyone, nodes[own], assume_unique=True)
+    if len(everyone):
+        scene = Scene.of(labelled, signals, learned.part("recipe"), options.seed)
+        sittings.append((scene, everyone, np.arange(graph.node_count)))
+    notes += [note for scene, _, _ in sittings[-1:] for note in scene.description.notes]
+    return learned, Result(graph, _columns(graph, learned, sittings), notes=notes)
+
+
+def _columns(
+    graph: Graph, learned: Learned, sittings: list[tuple[Scene, Ints, Ints]]
+) -> pd.DataFrame:
+    """A sitting is a scene, the nodes of it to score, and where all its nodes stand in `graph`."""
+    probability, features = np.empty(graph.node_count), np.full(graph.node_count, None)
+    with progress.step("Judging the nodes", graph.node_count) as advance:
+        for scene, nodes, positions in sittings:
+            for batch, judge, rows in hearings(scene, learned, nodes):
+                probability[positions[batch]] = judge.probabilities(rows)
+                advance(len(batch))
+        explained = np.zeros(graph.node_count, bool)
+        explained[np.argsort(-probability, kind="stable")[:_MOST_EXPLAINED]] = True
+        for scene, nodes, positions in sittings:
+            texts = main_features(scene, learned, nodes[explained[positions[nodes]]])
+            features[positions[texts.index.to_numpy(int)]] = texts
+    columns = {"probability": probability, "probability_features": pd.array(features, dtype=str)}
+    return pd.DataFrame(columns, graph.ids)
+
+
+def _checked_labels(graph: Graph, truth: Floats, known_share: float) -> list[str]:
+    if graph.truth is None:
+        raise InputError(
+            "The classifier needs known cases. Name the property that marks them with --truth "
+            "(truth=)."
+        )
+    anomalies, normals = (int((truth == each).sum()) for each in (1, 0))
+    late = int((np.isnan(truth) & ~np.isnan(graph.truth)).sum())
+    too_late = f"{counted(late, 'known node')} had no relationship yet at the time given."
+    if not anomalies:
+        cause = too_late if late else "The truth must be true or 1 for some node."
+        raise InputError(f"The classifier has no known anomaly to learn from. {cause}")
+    if anomalies == len(truth):
+        raise InputError("Every node is a known anomaly, so the classifier has none to compare.")
+    notes = [
+        f"The classifier learned from {counted(anomalies, 'known anomaly', 'known anomalies')} "
+        f"and {counted(normals, 'known normal node')}."
+    ]
+    if normals < ENOUGH_NORMALS and np.isnan(truth).any():
+        notes[0] += (
+            f" It takes the other nodes to be mostly normal, and {known_share:.0%} of all "
+            "anomalies to be known (--known-share)."
+        )
+    return notes + [f"Their labels are not used: {too_late}"] * bool(late)
