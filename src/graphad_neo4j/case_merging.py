@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Bools, Ints
-from graphad_neo4j.cases import Case
+from graphad_neo4j.cases import Case, inner_relationships
 from graphad_neo4j.detectors.combined import Alert
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Suspect
@@ -37,7 +37,7 @@ def merged_cases(graph: Graph, suspects: list[Case], alerts: list[Alert]) -> lis
     groups = [pd.unique(np.array([each.node, *each.finding.witnesses])) for each in alone]
     for alert, nodes, rows in zip(alone, groups, inner_relationships(graph, groups), strict=True):
         suspect = Suspect(nodes, rows, 0.0, alert.finding.pattern, alert.finding.reason)
-        book.add(Case(suspect, alert.score, alert.method))
+        book.add(Case(suspect, alert.score, alert.method, lasting=True))
 
     for alert in alerts:
         book.raise_score(alert)
@@ -89,17 +89,3 @@ def _joined(kept: Case, other: Case, newcomers: Ints) -> Case:
         relationships=np.union1d(kept.suspect.relationships, other.suspect.relationships),
     )
     return replace(kept, suspect=suspect, score=max(kept.score, other.score))
-
-
-def inner_relationships(graph: Graph, groups: list[Ints]) -> list[Ints]:
-    """For each group of nodes, the rows of the relationships among them, in one pass for all."""
-    involved = np.zeros(graph.node_count, bool)
-    for nodes in groups:
-        involved[nodes] = True
-    rows = np.flatnonzero(involved[graph.source] & involved[graph.target])
-    leaving = defaultdict(lambda: rows[:0], pd.Series(rows).groupby(graph.source[rows]).indices)
-    candidates = (rows[np.concatenate([leaving[node] for node in nodes])] for nodes in groups)
-    return [
-        some[np.isin(graph.target[some], nodes)]
-        for some, nodes in zip(candidates, groups, strict=True)
-    ]

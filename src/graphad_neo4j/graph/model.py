@@ -63,6 +63,8 @@ class Graph:
     selection: Selection = field(default_factory=Selection)
     notes: tuple[str, ...] = ()
     origin: Origin | None = None
+    stored_cases: pd.DataFrame | None = None
+    """The cases that the database held when the graph was read, with their verdicts."""
 
     @classmethod
     def from_pandas(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import neo4j
 import pandas as pd
@@ -14,18 +14,21 @@ from graphad_neo4j.explanation import Explanation
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.selection import TableSelection
 from graphad_neo4j.result import Result
+from graphad_neo4j.store.bolt import BoltConnection
 from graphad_neo4j.store.catalog import Catalog
-from graphad_neo4j.store.clear import ClearSummary, clear_results
-from graphad_neo4j.store.connection import Connection
 from graphad_neo4j.store.credentials import find_credentials
-from graphad_neo4j.store.inspection import Inspection, inspect
-from graphad_neo4j.store.load import LoadSummary, load_tables
 from graphad_neo4j.store.projection import Projection
-from graphad_neo4j.store.read import read_graph
 from graphad_neo4j.store.runs import DEFAULT_PREFIX, runs_table
 from graphad_neo4j.store.stored import StoredResults
-from graphad_neo4j.store.write import WriteSummary, write_result
+from graphad_neo4j.store.verdicts import Verdict, record_verdict
 from graphad_neo4j.store.write_plan import Writing
+
+# Imported where they are used, so that a query does not wait for the detectors to load.
+if TYPE_CHECKING:
+    from graphad_neo4j.store.clear import ClearSummary
+    from graphad_neo4j.store.inspection import Inspection
+    from graphad_neo4j.store.load import LoadSummary
+    from graphad_neo4j.store.write import WriteSummary
 
 DEFAULT_CONCURRENCY = 2
 
@@ -33,20 +36,27 @@ DEFAULT_CONCURRENCY = 2
 class Database:
     """One Neo4j database. Get it from `connect()`."""
 
-    def __init__(self, connection: Connection, *, owns_driver: bool) -> None:
+    def __init__(self, connection: BoltConnection, *, owns_driver: bool) -> None:
         self.connection = connection
         self._owns_driver = owns_driver
 
     def inspect(self) -> Inspection:
         """The labels, types and properties that there are, from counts and a sample."""
+        from graphad_neo4j.store.inspection import inspect
+
         return inspect(Catalog(self.connection))
 
-    def read(self, **projection: Any) -> Graph:
-        """Read a subgraph. The options are those of `Projection`."""
-        return read_graph(self.connection, Projection(**projection))
+    def read(self, *, prefix: str = DEFAULT_PREFIX, **projection: Any) -> Graph:
+        """Read a subgraph, and the verdicts under `prefix`. Other options are `Projection`'s."""
+        from graphad_neo4j.store.read import read_graph
+
+        Writing(prefix=prefix)  # checks its spelling
+        return read_graph(self.connection, Projection(**projection), prefix=prefix)
 
     def write(self, result: Result, **options: Any) -> WriteSummary:
         """Store a result on the nodes that it was read from. The options are those of `Writing`."""
+        from graphad_neo4j.store.write import write_result
+
         if not isinstance(result, Result):
             raise InputError(f"Expected a Result, not {type(result).__name__}. Try model.result_.")
         return write_result(self.connection, result, Writing(**options))
@@ -55,9 +65,23 @@ class Database:
         """Run a packaged template on the stored results."""
         return StoredResults(self.connection, prefix).query(name, parameters)
 
-    def explain(self, node_id: Hashable, prefix: str = DEFAULT_PREFIX) -> Explanation:
-        """Explain one node from the stored results."""
-        return StoredResults(self.connection, prefix).explain(node_id)
+    def explain(
+        self, node_id: Hashable, prefix: str = DEFAULT_PREFIX, *, up: int = 0
+    ) -> Explanation:
+        """Explain one node from the stored results, `up` rules outwards from its own."""
+        return StoredResults(self.connection, prefix).explain(node_id, up)
+
+    def verdict(
+        self,
+        case_id: str,
+        verdict: str,
+        *,
+        by: str | None = None,
+        note: str = "",
+        prefix: str = DEFAULT_PREFIX,
+    ) -> Verdict:
+        """Mark a case as confirmed, dismissed or reopened. `by` defaults to your login name."""
+        return record_verdict(self.connection, prefix, case_id, verdict, by, note)
 
     def runs(self) -> pd.DataFrame:
         """Every run that wrote to this database, newest first."""
@@ -65,6 +89,8 @@ class Database:
 
     def clear(self, prefix: str = DEFAULT_PREFIX, *, verdicts: bool = False) -> ClearSummary:
         """Remove all that was written under a prefix. Judged cases stay, unless `verdicts`."""
+        from graphad_neo4j.store.clear import clear_results
+
         return clear_results(self.connection, prefix, verdicts=verdicts)
 
     def load(
@@ -77,6 +103,8 @@ class Database:
         **columns: Any,
     ) -> LoadSummary:
         """Create nodes and relationships from tables, as `Graph.from_pandas` takes them."""
+        from graphad_neo4j.store.load import load_tables
+
         selection = TableSelection(**columns)
         return load_tables(self.connection, edges, nodes, selection, default_label, default_type)
 
@@ -113,7 +141,9 @@ def connect(
         raise InputError(f"'concurrency' must be at least 1, but is {concurrency}.")
     if driver is None:
         credentials = find_credentials(uri, auth, database, env_file)
-        return Database(Connection.open(credentials, concurrency, driver_options), owns_driver=True)
+        return Database(
+            BoltConnection.open(credentials, concurrency, driver_options), owns_driver=True
+        )
     if uri or auth or env_file or driver_options:
         raise InputError("A driver is connected already, so it goes only with 'database'.")
-    return Database(Connection(driver, database, concurrency), owns_driver=False)
+    return Database(BoltConnection(driver, database, concurrency), owns_driver=False)

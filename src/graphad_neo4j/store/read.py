@@ -22,9 +22,11 @@ from graphad_neo4j.store.identity import Naming
 from graphad_neo4j.store.neighbourhood import neighbourhood
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.provenance import Provenance
+from graphad_neo4j.store.read_cases import read_cases, with_verdicts
 from graphad_neo4j.store.read_edges import PatternReader
 from graphad_neo4j.store.read_nodes import NodeReader
 from graphad_neo4j.store.read_query import QueryReader
+from graphad_neo4j.store.runs import DEFAULT_PREFIX
 from graphad_neo4j.store.transfers import with_transfer_types
 from graphad_neo4j.wording import counted, listed
 
@@ -35,8 +37,12 @@ _BYTES_PER_NODE, _BYTES_PER_VALUE, _BYTES_PER_EDGE = 300, 40, 110
 
 
 def read_graph(
-    connection: Connection, projection: Projection, job: MemoryNeeded | None = None
+    connection: Connection,
+    projection: Projection,
+    job: MemoryNeeded | None = None,
+    prefix: str = DEFAULT_PREFIX,
 ) -> Graph:
+    """With the cases and verdicts that are stored under `prefix`."""
     catalog = Catalog(connection)
     catalog.check_labels(
         filter(None, [*projection.labels, *projection.shared, projection.transfer])
@@ -82,7 +88,9 @@ def read_graph(
     graph = assemble(
         nodes, kept, projection, notes, Origin(provenance.model_dump(mode="json"), origin)
     )
-    return _with_divided_weights(graph, projection.transfer) if projection.transfer else graph
+    if projection.transfer:
+        graph = _with_divided_weights(graph, projection.transfer)
+    return with_verdicts(graph, read_cases(connection, prefix, graph))
 
 
 def _memory_needed(nodes: int, edges: int, width: int, job: MemoryNeeded | None) -> int:

@@ -22,6 +22,7 @@ from graphad_neo4j.store.identity import (
     name_nodes,
     split_keys,
     telling_properties,
+    without_needless_anchors,
 )
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.values import feature_field, width
@@ -137,6 +138,7 @@ class NodeReader:
         telling = telling_properties(self.catalog.sample(kind.pattern("it")))
         kind = kind.model_copy(update={"telling": telling})
         marks = read_marks(self.catalog.connection, kind, keyless.to_numpy())
+        marks = without_needless_anchors(marks)
         marks = marks[["anchor", "fingerprint"]].reindex(nodes["neo4j_id"], fill_value=0)
         return kind, pd.concat([nodes, marks.reset_index(drop=True)], axis=1)
 

@@ -12,10 +12,14 @@ from time import perf_counter
 import numpy as np
 
 from graphad_neo4j.arrays import Ints
+from graphad_neo4j.case_review import reviewed
+from graphad_neo4j.cases import DISMISSED
 from graphad_neo4j.detectors.finder import Finder
 from graphad_neo4j.errors import ConflictError, InputError
+from graphad_neo4j.explanation_signals import score_steps
 from graphad_neo4j.methods import METHODS
 from graphad_neo4j.result import Column, Result
+from graphad_neo4j.result_queries import case_rows
 from graphad_neo4j.store import ownership, write_edges
 from graphad_neo4j.store import write_records as records
 from graphad_neo4j.store.catalog import Catalog
@@ -25,7 +29,9 @@ from graphad_neo4j.store.indexes import Indexes, create_indexes, indexes_on
 from graphad_neo4j.store.lease import Lease, lease
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.provenance import Provenance
+from graphad_neo4j.store.read_cases import read_cases
 from graphad_neo4j.store.runs import Ledger, ranking_among
+from graphad_neo4j.store.templates import store_templates
 from graphad_neo4j.store.tracing import tracer_for
 from graphad_neo4j.store.write_nodes import GONE, NodeWriter
 from graphad_neo4j.store.write_plan import WritePlan, Writing, nothing_flagged
@@ -85,12 +91,21 @@ def write_result(connection: Connection, result: Result, writing: Writing) -> Wr
             "found there. Load the files with graphad import, and analyse the database."
         )
     provenance = Provenance.model_validate(result.graph.origin.record)
-    plan = WritePlan.of(result, writing)
     with (
         _pointing_to_folders(),
         lease(connection, writing.prefix, result.method, writing.rate) as held,
     ):
-        return _Write(held, plan, provenance, writing).run()
+        # Verdicts may have been given, and other runs stored, since the graph was read.
+        current = result
+        if "cases" in result.tables:
+            current = reviewed(result, read_cases(connection, writing.prefix, result.graph))
+        write = _Write(held, WritePlan.of(current, writing), provenance, writing)
+        if late := len(case_rows(result)) - len(case_rows(current)):
+            write.notes.append(
+                f"Left out {counted(late, 'case')} dismissed under '{writing.prefix}' that the "
+                "read did not know of: it was earlier, or with another prefix."
+            )
+        return write.run()
 
 
 @contextmanager
@@ -157,12 +172,14 @@ class _Write:
         except NotAllowedError:
             self.notes.append("No right to create indexes, so the templates will scan.")
 
+        store_templates(self.held)
         unchanged = len(self.plan.rows) - len(skipped) - writer.changed
         self.held.record(
             nodesWritten=writer.changed,
             nodesUnchanged=unchanged,
             nodesSkipped=len(skipped),
             notes=[*self.result.notes, *self.notes],
+            scoreSteps=json.dumps(score_steps(self.result)),
             timings=json.dumps({**self.result.seconds, "write": perf_counter() - started}),
         )
         counts = writer.changed, unchanged, len(stale), relationships, cases
@@ -269,7 +286,8 @@ class _Write:
         if not self.writing.link:
             records.unlink_cases(held, methods)
         records.synchronise(held, CASE, cases, methods)
-        records.mark_seen(held, cases)
+        dismissed = self.result.tables.get(DISMISSED)
+        records.mark_seen(held, {*cases, *(() if dismissed is None else dismissed.index)})
         if self.writing.link:
             ids = self.result.graph.ids
             members = {each: neo4j_ids[ids.get_indexer(cases[each]["members"])] for each in cases}

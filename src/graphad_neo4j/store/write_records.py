@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.result_queries import case_rows, evidence_of
+from graphad_neo4j.store.case_members import identities
 from graphad_neo4j.store.connection import Row
 from graphad_neo4j.store.cypher import CASE, COVERS, INSTANCE_OF, RULE, camel_case, has_any
 from graphad_neo4j.store.lease import Lease
@@ -33,14 +34,18 @@ _UNJUDGED = "SET it.prefix = $prefix WITH * WHERE it.verdict IS NULL"
 
 
 def case_records(plan: WritePlan) -> Records:
-    records = records_of(case_rows(plan.result))
+    records = records_of(case_rows(plan.result).drop(columns="verdict"))  # only people set it
+    named = []
     for case in records.values():
         edges = evidence_of(case)
+        named.append([*case["members"], *(it[end] for it in edges for end in ("source", "target"))])
         # Cypher reads no JSON, so the evidence is there as lists too. Those cannot hold a null.
         for column in ("source", "target", "type"):
             case[f"evidence{column.title()}s"] = [edge[column] for edge in edges]
         for column in ("weight", "time"):
             case[f"evidence{column.title()}s"] = [_spelled(edge.get(column)) for edge in edges]
+    for case, nodes in zip(records.values(), identities(plan.result.graph, named), strict=True):
+        case["identities"] = nodes
     return records
 
 

@@ -1,0 +1,94 @@
+"""Taking dismissed cases out of a result: its cases, its nodes and its finders' tables."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphad_neo4j.cases import DISMISSED
+from graphad_neo4j.detectors.scale import FLAGGED_ABOVE
+from graphad_neo4j.result import Result, ranking_column
+from graphad_neo4j.wording import counted
+
+
+def without_dismissed(result: Result) -> Result:
+    """They move to the table `dismissed`, and what only they had flagged scores 0."""
+    is_dismissed = result.cases["verdict"] == DISMISSED
+    if not is_dismissed.any():
+        return result
+    gone, kept = result.cases[is_dismissed], result.cases[~is_dismissed]
+    tables = {
+        name: _finder_table(table, gone, kept) if {"flagged", "reason"} <= {*table} else table
+        for name, table in result.tables.items()
+    }
+    tables |= {"cases": kept, DISMISSED: pd.concat([result.tables.get(DISMISSED), gone])}
+    note = f"Left out {counted(len(gone), 'dismissed case')} without material change."
+    return replace(
+        result, nodes=_nodes(result, gone, kept), tables=tables, notes=[*result.notes, note]
+    )
+
+
+def _nodes(result: Result, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
+    nodes = result.nodes.copy()
+    ranking = ranking_column(nodes.columns)
+    flagged = nodes["flagged"] if "flagged" in nodes else nodes[ranking] > FLAGGED_ABOVE
+    rows = np.flatnonzero(flagged & nodes.index.isin(gone["members"].explode().tolist()))
+    # A node that another case is about as well goes on as that case's.
+    best = {
+        member: (score, reason)
+        for standing, score, reason in kept[["standing", "score", "reason"]].to_numpy()[::-1]
+        for member in json.loads(standing)
+    }
+    others = [best.get(str(each), (0.0, None)) for each in nodes.index[rows]]
+    scores, reasons = ([each[part] for each in others] for part in (0, 1))
+    lowered = {
+        ranking: np.minimum(nodes[ranking].iloc[rows], scores),
+        "flagged": np.array(scores) > 0,
+        "reason": reasons,
+    }
+    for column in lowered.keys() & nodes.columns:
+        nodes.iloc[rows, nodes.columns.get_loc(column)] = lowered[column]
+    return nodes
+
+
+def _finder_table(table: pd.DataFrame, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
+    rows = np.flatnonzero(table["flagged"])
+    in_gone, in_kept = _Holders(gone), _Holders(kept)
+    findings: list[dict[Any, Any]] = table.iloc[rows].to_dict("records")
+    rows = rows[[in_gone.claim(each) > in_kept.claim(each) for each in findings]]
+    table = table.copy()
+    for column, value in (("score", 0.0), ("flagged", False), ("reason", None)):
+        table.iloc[rows, table.columns.get_loc(column)] = value
+    return table
+
+
+class _Holders:
+    def __init__(self, cases: pd.DataFrame) -> None:
+        self.reasons = cases["reason"].tolist()
+        self.places: dict[object, list[int]] = defaultdict(list)
+        for place, members in enumerate(cases["members"]):
+            for member in members:
+                self.places[member].append(place)
+
+    def claim(self, finding: dict[str, Any]) -> int:
+        """2 if a case is this finding, 1 if one holds most of its nodes, or else 0."""
+        members = _members(finding)
+        shared = Counter(place for each in members for place in self.places.get(each, ()))
+        holders: Iterable[int] = [at for at, count in shared.items() if 2 * count > len(members)]
+        if not members:
+            holders = range(len(self.reasons))
+        if any(self.reasons[at].startswith(str(finding["reason"])) for at in holders):
+            return 2
+        return int(bool(members and holders))
+
+
+def _members(finding: dict[str, Any]) -> list[object]:
+    if isinstance(members := finding.get("members"), list):
+        return members
+    return [finding[each] for each in ("node", "source", "target") if each in finding]
