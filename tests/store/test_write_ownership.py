@@ -1,7 +1,5 @@
 """graphad changes only what it wrote, and writes only to the nodes that it read."""
 
-import time
-
 import pytest
 
 from graphad_neo4j.errors import ConflictError, InputError
@@ -98,25 +96,46 @@ def test_no_score_lands_on_a_node_that_has_become_another(db, original, key):
     assert_undone(db, before)
 
 
-@pytest.mark.slow
+def hand_over_id(db, result, number, successor):
+    """Delete an account, and let the result take a new node for the holder of its id.
+
+    When a server really reuses an id is up to the server, and can be never.
+    """
+    [ids] = cypher(
+        db,
+        f"MATCH (it:Account {{number: $number}}) CREATE (new:Account {successor}) "
+        "WITH it, id(it) AS old, id(new) AS new DETACH DELETE it RETURN old, new",
+        number=number,
+    )
+    origin = result.graph.origin.nodes
+    origin["neo4j_id"] = origin["neo4j_id"].replace(ids["old"], ids["new"])
+
+
 @KEYS
 def test_no_score_lands_on_a_reused_id(db, original, key):
     result = analysed(db, key=key)
-    [gone] = cypher(db, "MATCH (it {number: 39}) WITH it, id(it) AS id DETACH DELETE it RETURN id")
-    # Neo4j frees an id a little later, and hands out the other free ones too.
-    for _ in range(200):
-        cypher(db, "UNWIND range(1, 200) AS i CREATE (:Account {iban: 'new', number: 99})")
-        if cypher(db, "MATCH (it) WHERE id(it) = $id RETURN it", **gone):
-            break
-        time.sleep(0.2)
-    else:
-        pytest.fail("The id was never reused.")
-    cypher(db, "MATCH (it {iban: 'new'}) WHERE id(it) <> $id DELETE it", **gone)
+    hand_over_id(db, result, 39, "{iban: 'new', number: 99}")
     before = snapshot(db)
 
     assert len(db.write(result, indexes=False).skipped) == 1
     assert "new" not in stored(db)
     assert_undone(db, before)
+
+
+def test_a_neighbour_tells_alike_nodes_apart(db):
+    cypher(db, "UNWIND range(1, 30) AS i CREATE (:Account {number: 0})-[:PAID]->(:Shop {id: i})")
+    cypher(db, "MATCH (it)-->(:Shop {id: 1}) SET it.number = 1")
+    result = analysed(db, {"types": "PAID", "key": "Shop.id"})
+    hand_over_id(db, result, 1, "{number: 1}")
+
+    assert len(db.write(result, indexes=False).skipped) == 1
+    assert list(stored(db, key="number")) == [0]
+
+
+def test_distinct_nodes_keep_their_scores_when_their_neighbours_go(db, original):
+    result = analysed(db, key=[])
+    cypher(db, "MATCH (it) WHERE it:Person OR it.number % 4 <> 3 DETACH DELETE it")
+    assert db.write(result, indexes=False).written == 10
 
 
 def test_no_score_lands_on_a_relationship_that_has_changed(db, original):

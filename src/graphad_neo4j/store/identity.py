@@ -15,6 +15,7 @@ from graphad_neo4j.errors import InputError
 from graphad_neo4j.store.cypher import CASE, any_of, literal, name
 
 _STEADINESS = {str: 1.0, int: 0.5, float: 0.1}
+_LEAST_FOR_A_KEY = 20  # fewer nodes can all differ by chance, in age for instance
 
 
 class Kind(BaseModel, frozen=True):
@@ -152,6 +153,12 @@ def anchor_of(node: str) -> str:
         f"coalesce(COLLECT {{ MATCH ({node})--(other) WHERE NOT other:{CASE} "
         "RETURN id(other) LIMIT 1 }[0], -1)"
     )
+
+
+def without_needless_anchors(marks: pd.DataFrame) -> pd.DataFrame:
+    """Content in which all nodes differ is as good as a key, and outlasts a neighbour's end."""
+    is_key = len(marks) >= _LEAST_FOR_A_KEY and marks["fingerprint"].is_unique
+    return marks.assign(anchor=-1) if is_key else marks
 
 
 def fingerprints(contents: Iterable[str]) -> Array:
