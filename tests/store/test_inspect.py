@@ -93,9 +93,11 @@ def test_the_suggestion_allows_for_values_beyond_the_sample(db, monkeypatch, usu
     monkeypatch.setattr("graphad_neo4j.store.catalog.SAMPLE_SIZE", 3)
     cypher(
         db,
-        "CREATE (a:A) WITH a UNWIND $values AS value CREATE (a)-[it:T]->(a) SET it = value",
-        values=[usual] * 5 + [odd] + [usual] * 5,
+        "CREATE (a:A) FOREACH (_ IN range(1, 11) | CREATE (a)-[it:T]->(a) SET it = $it)",
+        it=usual,
     )
+    # Ids are reused in any order, so only a scan tells which one comes last.
+    cypher(db, "MATCH ()-[it:T]->() WITH last(collect(it)) AS it SET it = $odd", odd=odd)
     options = suggested(db)
     assert options == {"labels": ["A"], "types": ["T"], **expected}
     assert db.read(**options).relationship_count == 11
