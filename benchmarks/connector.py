@@ -23,10 +23,9 @@ PEER_BATCH = 10_000
 PAYMENTS = "MATCH (a:Account)-[r:PAID]->(b:Account)"
 
 
-@contextmanager
-def payments_database(home, version, millions, keep_running):
-    """Accounts with a unique `id`, and PAID relationships with an `amount`, on a 1 GB heap."""
-    server, filled = LocalServer(home, version), home.with_name(f"{home.name}.filled")
+def import_payments(server, millions):
+    """Accounts with an `id`, and PAID relationships with an `amount`, unless they are there."""
+    filled = server.home.with_name(f"{server.home.name}.filled")
     if not filled.exists():
         nodes = int(millions * NODES_PER_MILLION)
         with tempfile.TemporaryDirectory() as folder:
@@ -42,8 +41,15 @@ def payments_database(home, version, millions, keep_running):
                 f"--report-file={folder}/report",
             )
         filled.touch()
+
+
+@contextmanager
+def payments_database(home, version, millions, keep_running, heap="1g", settings=(), plugin=False):
+    server = LocalServer(home, version)
+    import_payments(server, millions)
     try:
-        server.start(heap="1g", settings={"server.memory.pagecache.size": "2g"})
+        settings = {"server.memory.pagecache.size": "2g", **dict(settings)}
+        server.start(heap=heap, settings=settings, plugin=plugin)
         with ga.connect(env_file=server.env_file) as db:
             db.connection.change_schema(
                 "CREATE CONSTRAINT IF NOT EXISTS FOR (it:Account) REQUIRE it.id IS UNIQUE"
