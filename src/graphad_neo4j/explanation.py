@@ -1,19 +1,27 @@
-"""One node explained, in words: its score, the rule that covers it, and that rule elsewhere."""
+"""One node explained: its score, the rule that covers it, and that rule elsewhere."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import pandas as pd
 
-from graphad_neo4j.result import Result, ranking_column
-from graphad_neo4j.subgraphs import covered_edges, members_of, similar_subgraphs
-from graphad_neo4j.wording import abridged, amount, counted, listed, moment, printable
+from graphad_neo4j.errors import InputError
+from graphad_neo4j.explanation_roles import roles_in, subgraph_sentence
+from graphad_neo4j.explanation_signals import Signal, signals_of
+from graphad_neo4j.explanation_sources import SHOWN, Facts, ResultSource, Source
+from graphad_neo4j.explanation_text import sections
+from graphad_neo4j.grammar.differences import COMMON_FROM
+from graphad_neo4j.grammar.lift import Lift
+from graphad_neo4j.grammar.patterns import patterns_of
+from graphad_neo4j.grammar.shape import Shape
+from graphad_neo4j.result import Result
+from graphad_neo4j.subgraphs import OWN_COLUMNS, STATUSES
+from graphad_neo4j.wording import counted, printable
 
-SIMILAR_SHOWN = 5
-_EDGES_SHOWN, _MEMBERS_SHOWN = 12, 5
+_NONE = "there is no structural explanation"
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,13 @@ class Rule:
     name: str
     sentence: str
     instances: int
+    """The subgraphs that it covers in the parse."""
+    support: int | None = None
+    """The matches of its shape in the whole graph; with `support_capped`, a lower bound."""
+    support_capped: bool | None = None
+    nearest_rule_id: str | None = None
+    difference: str | None = None
+    monitor: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,108 +46,136 @@ class Explanation:
     values: dict[str, Any]
     """The node's result columns."""
     directed: bool
+    signals: list[Signal] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
-    """The rules that cover it, from the innermost outwards."""
+    """The rules that cover it, from the one that is explained outwards."""
+    subgraph_id: str | None = None
+    sentence: str = ""
+    """The covered subgraph, with its amounts and times."""
+    role: str | None = None
+    roles: dict[Any, str] = field(default_factory=dict)
     members: list[Any] = field(default_factory=list)
     edges: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Those of the covered subgraph: source, target, type, weight and time."""
-    similar: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The highest-scoring other subgraphs of the innermost rule."""
     strays: int = 0
     """How many links between the members are no part of the rule's shape."""
+    children: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The subgraphs one step inside this one."""
+    similar: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The highest-scoring other subgraphs of the rule; and below, those of each status."""
+    confirmed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    clean: pd.DataFrame = field(default_factory=pd.DataFrame)
+    leads: pd.DataFrame = field(default_factory=pd.DataFrame)
+    counts: dict[str, int] = field(default_factory=dict)
+    """How many other subgraphs have each status."""
+    lift: Lift | None = None
+    """Without what this subgraph, its case and its ring add to the rule's."""
+    structural: bool | None = False
+    """Whether the shape explains the node; None if the evidence cannot tell."""
+    conclusion: str = f"No rule covers it, so {_NONE}."
 
     def to_dict(self) -> dict[str, Any]:
-        tables = {name: getattr(self, name).to_dict("records") for name in ("edges", "similar")}
-        return {**asdict(self), **tables}
+        tables = {name: each for name, each in vars(self).items() if isinstance(each, pd.DataFrame)}
+        return asdict(self) | {name: each.to_dict("records") for name, each in tables.items()}
 
     def __repr__(self) -> str:
-        return "\n".join(map(printable, [*self._about_node(), *self._about_rule()]))
+        return "\n\n".join("\n".join(map(printable, each)) for each in sections(self).values())
 
-    def _about_node(self) -> Iterator[str]:
-        values = self.values
-        names_label = str(self.id).startswith((f"{self.label}:", f"{self.label}#"))
-        subject = str(self.id) if names_label else f"{self.label} {self.id}".strip()
-        if (ranking := ranking_column(values)) is None:
-            yield f"{subject}."
-        elif "flagged" in values:
-            verdict = "flagged" if values["flagged"] else "not flagged"
-            yield f"{subject} is {verdict}, with a score of {values['score']:.2f}."
-        else:
-            yield f"{subject} has {ranking} {amount(values[ranking])}."
-        if "reason" in values:
-            yield values["reason"]
+    def _repr_html_(self) -> str:
+        from graphad_neo4j.views.notebook import explanation_html
 
-    def _about_rule(self) -> Iterator[str]:
-        yield ""
-        if not self.rules:
-            yield "No rule covers it, so there is no structural explanation."
-            return
-        rule, *outer = self.rules
-        yield f"Its rule is {rule.id} ({rule.name}): {rule.sentence}"
-        yield (
-            f"Here the rule covers {counted(len(self.members), 'node')} and "
-            f"{counted(len(self.edges), 'relationship')} (subgraph {self.values['subgraph_id']})."
+        return explanation_html(self)
+
+
+def explain(result: Result, node_id: Hashable, up: int = 0) -> Explanation:
+    return explain_from(ResultSource(result), node_id, up)
+
+
+def explain_from(source: Source, node_id: Hashable, up: int) -> Explanation:
+    """With `up`, by the rule that lies so many steps further out."""
+    node_id, label, values = source.node(node_id)
+    bare = Explanation(node_id, label, values, source.directed, signals_of(values, source.steps()))
+    depth = len(values.get("rule_ids", ()))
+    if not isinstance(up, int) or not 0 <= up < max(depth, 1):
+        raise InputError(
+            f"{node_id} lies within {counted(depth, 'rule')}, so 'up' (--up) can be "
+            f"{f'0 to {depth - 1}' if depth > 1 else 'only 0'}, not {up!r}."
         )
-        yield from self._edge_lines()
-        if self.strays:
-            yield f"Beside the rule's shape, these nodes have {counted(self.strays, 'stray link')}."
-        if outer:
-            yield f"That lies within {listed([f'{each.id} ({each.name})' for each in outer])}."
-        yield ""
-        if rule.instances == 1:
-            yield "The rule occurs nowhere else."
-            return
-        others = counted(rule.instances - 1, "other subgraph")
-        ending = ":" if len(self.similar) == rule.instances - 1 else ", such as:"
-        yield f"The same rule covers {others}{ending if len(self.similar) else '.'}"
-        for other in self.similar.to_dict("records"):
-            score = f"score {other['score']:.2f}  " if "score" in self.values else ""
-            yield f"  {score}{abridged(other['members'], _MEMBERS_SHOWN)}"
-
-    def _edge_lines(self) -> Iterator[str]:
-        edges = self.edges
-        if len(edges) == 0:
-            return
-        if edges["weight"].notna().any():
-            heaviest = edges["weight"].astype(float).nlargest(_EDGES_SHOWN)
-            edges = edges.loc[heaviest.index.sort_values()]
-        tip = ">" if self.directed else ""
-        cells = [
-            (
-                f"{edge['source']} -{edge['type']}-{tip} {edge['target']}",
-                "" if pd.isna(edge["weight"]) else amount(edge["weight"]),
-                "" if pd.isna(edge["time"]) else moment(edge["time"]),
-            )
-            for edge in edges.head(_EDGES_SHOWN).to_dict("records")
-        ]
-        link_width, weight_width = (max(len(row[column]) for row in cells) for column in (0, 1))
-        for link, weight, time in cells:
-            yield f"  {link:<{link_width}}  {weight:>{weight_width}}  {time}".rstrip()
-        if rest := len(self.edges) - len(cells):
-            yield f"  and {rest:,} more"
-
-
-def explain(result: Result, node_id: Hashable) -> Explanation:
-    graph = result.graph
-    position = graph.position(node_id)
-    shown = [column.name for column in result.columns if column.stored == "always"]
-    [(node_id, row)] = result.nodes.iloc[[position]].filter(shown).to_dict("index").items()
-    values = {str(name): value for name, value in row.items() if not _is_missing(value)}
-    about = (node_id, str(graph.labels[position]), values, graph.directed)
-    if "rule_id" not in values:
-        return Explanation(*about)
-    values["rule_ids"] = list(values["rule_ids"])
-    rules = result.rules.loc[values["rule_ids"], ["name", "sentence", "instances"]]
-    [members] = members_of(result, [values["subgraph_id"]]).values()
-    return Explanation(
-        *about,
-        rules=[Rule(*row) for row in rules.itertuples()],
-        members=graph.ids[members].tolist(),
-        edges=covered_edges(result, node_id).loc[:, "source":],
-        similar=similar_subgraphs(result, node_id, SIMILAR_SHOWN).drop(columns="rule_id"),
-        strays=int(result.subgraphs["strays"].loc[values["subgraph_id"]]),
+    if not depth:
+        return bare
+    subgraph_id = values["subgraph_id"].rsplit("/", up + 1)[0] + "/"
+    rules = source.rules(values["rule_ids"][up:])
+    rule, cover = rules[0], source.cover(subgraph_id, rules[0])
+    members, children = cover.members["id"].tolist(), _children(source, subgraph_id, cover.members)
+    name = rule["name"]
+    if len(children) and not name.endswith(" of subgraphs"):  # its nodes have another shape
+        name += " of nodes and subgraphs"
+    roles = roles_in(name, members, cover.edges, source.directed)
+    lift = _lift_elsewhere(rule, cover.facts)
+    structural, conclusion = _conclusion(rule, lift, len(members))
+    others = cover.others[["subgraph_id", "score", "members"]]
+    confirmed, clean, leads = (
+        others[cover.others["status"] == each].head(SHOWN).reset_index(drop=True)
+        for each in STATUSES
+    )
+    return replace(
+        bare,
+        rules=[Rule(**{it.name: each.get(it.name) for it in fields(Rule)}) for each in rules],
+        subgraph_id=subgraph_id,
+        sentence=subgraph_sentence(name, roles, cover.edges),
+        role=roles[node_id],
+        roles=roles,
+        members=members,
+        edges=cover.edges,
+        strays=int(cover.facts["strays"]),
+        children=children,
+        similar=others.head(SHOWN),
+        confirmed=confirmed,
+        clean=clean,
+        leads=leads,
+        counts=cover.counts,
+        lift=lift,
+        structural=structural,
+        conclusion=conclusion,
     )
 
 
-def _is_missing(value: Any) -> bool:
-    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
+def _children(source: Source, subgraph_id: str, members: pd.DataFrame) -> pd.DataFrame:
+    depth, inner = subgraph_id.count("/"), members[members["subgraph_id"] != subgraph_id]
+    paths = ["/".join(each.split("/")[: depth + 1]) + "/" for each in inner["subgraph_id"]]
+    children = (
+        inner.assign(subgraph_id=paths, rule_id=[each[-depth - 1] for each in inner["rule_ids"]])
+        .groupby(["subgraph_id", "rule_id"], as_index=False)
+        .agg(score=("score", "max"), members=("id", list))
+    )
+    names = {each["id"]: each["name"] for each in source.rules(list(set(children["rule_id"])))}
+    children.insert(2, "name", children["rule_id"].map(names))
+    return children.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+
+
+def _lift_elsewhere(rule: Facts, subgraph: Facts) -> Lift | None:
+    if not rule.get("reviewed"):
+        return None
+    totals = rule["reviewed"], rule["confirmed"], rule["reviewed"] * rule["base_rate"]
+    rest = [total - subgraph.get(own, 0) for total, own in zip(totals, OWN_COLUMNS, strict=True)]
+    limit = rule["p_limit"] if rule["significant"] else -1
+    return Lift.of(rest[0], rest[1], round(rest[2], 9), limit) if rest[0] else None
+
+
+def _conclusion(rule: Facts, lift: Lift | None, size: int) -> tuple[bool | None, str]:
+    if rule["name"] == "single node":
+        return False, f"Its rule covers nothing else, so {_NONE}."
+    if lift and lift.significant:
+        return True, "This shape goes with known anomalies."
+    if "support" not in rule:
+        return None, "This shape was not looked for elsewhere, so it has no support or lift."
+    if rule["support"] < COMMON_FROM:
+        rare = "Few were found" if rule["support_capped"] else "The shape is rare"
+        why = "the reviewed matches do not" if lift else "no other match is reviewed to"
+        return None, f"{rare}, but {why} show that it goes with anomalies."
+    if size > (smallest := len(patterns_of(Shape.from_text(rule["shape"]))[0].labels)):
+        return None, (
+            f"From {smallest} nodes up the shape is common, so only its size, amounts or times "
+            "could set this subgraph apart."
+        )
+    return False, f"The shape is common, so {_NONE}."

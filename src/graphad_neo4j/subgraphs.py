@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -10,10 +11,18 @@ import pandas as pd
 
 from graphad_neo4j.arrays import Ints
 from graphad_neo4j.errors import InputError
+from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Result, ranking_column
 
 TOP_INSTANCES = 100
 """How many of a rule's subgraphs are stored with it, and so can be offered as look-alikes."""
+STATUSES = ("confirmed", "clean", "unreviewed")
+"""A subgraph has a known anomaly; or only nodes known to be normal; or neither."""
+OWN_COLUMNS = ["own_reviewed", "own_confirmed", "own_expected"]
+"""What a subgraph adds to its rule's lift, so that its own explanation can leave that out."""
+
+MOST_LISTED = 10_000_000
+_STEPS_ON_REQUEST = 2_000_000_000
 
 
 def scores_of(result: Result) -> pd.Series[float]:
@@ -68,28 +77,74 @@ def covering(result: Result, node_id: Hashable) -> tuple[Any, Any]:
     return (None, None) if pd.isna(node["rule_id"]) else (node["rule_id"], node["subgraph_id"])
 
 
-def covered_edges(result: Result, node_id: Hashable) -> pd.DataFrame:
-    """The edges of the subgraph that covers a node."""
+def edges_within(result: Result, subgraph_id: str | None) -> pd.DataFrame:
+    """The relationships among a subgraph's members, in the order of time."""
     graph = result.graph
-    rule_id, subgraph_id = covering(result, node_id)
     inside = np.zeros(graph.node_count, bool)
     if subgraph_id:
         inside[members_of(result, [subgraph_id])[subgraph_id]] = True
     edges = graph.relationships(np.flatnonzero(inside[graph.source] & inside[graph.target]))
     edges = edges.reindex(columns=["source", "target", "type", "weight", "time"])
+    return edges.sort_values(["time", "source", "target", "weight", "type"], ignore_index=True)
+
+
+def covered_edges(result: Result, node_id: Hashable) -> pd.DataFrame:
+    """The edges of the subgraph that covers a node."""
+    rule_id, subgraph_id = covering(result, node_id)
+    edges = edges_within(result, subgraph_id)
     rule = rule_id and result.rules.at[rule_id, "name"]
     head = pd.DataFrame({"rule_id": rule_id, "rule": rule, "subgraph_id": subgraph_id}, edges.index)
-    order = ["time", "source", "target", "weight", "type"]
-    return pd.concat([head, edges], axis=1).sort_values(order, ignore_index=True)
+    return pd.concat([head, edges], axis=1)
+
+
+def instances_of(result: Result, rule_id: str | None) -> pd.DataFrame:
+    """A rule's subgraphs, highest score first."""
+    ranked = ranked_subgraphs(result)
+    return ranked[ranked["rule_id"] == rule_id]
+
+
+def children_of(result: Result, subgraph_id: str) -> pd.DataFrame:
+    """The subgraphs one step inside another, highest score first."""
+    ranked = ranked_subgraphs(result, members_of(result, [subgraph_id])[subgraph_id])
+    return ranked[ranked["parent_id"] == subgraph_id]
+
+
+def with_members(result: Result, subgraphs: pd.DataFrame) -> pd.DataFrame:
+    """A table that is indexed by subgraph, with the columns `subgraph_id` and `members`."""
+    members = members_of(result, list(subgraphs.index))
+    ids = pd.Series([result.graph.ids[each].tolist() for each in members.values()], dtype=object)
+    return subgraphs.reset_index().assign(members=ids)
 
 
 def similar_subgraphs(result: Result, node_id: Hashable, limit: int) -> pd.DataFrame:
     """The other subgraphs that a node's rule covers, highest score first."""
     rule_id, subgraph_id = covering(result, node_id)
-    ranked = ranked_subgraphs(result)
-    best = ranked[ranked["rule_id"] == rule_id].head(TOP_INSTANCES)
+    best = instances_of(result, rule_id).head(TOP_INSTANCES)
     others = best[best.index != subgraph_id].head(limit)
-    members = members_of(result, list(others.index))
-    ids = pd.Series([result.graph.ids[each].tolist() for each in members.values()], dtype=object)
-    table: pd.DataFrame = others.reset_index()[["rule_id", "subgraph_id", "score"]]
-    return table.assign(members=ids)
+    return with_members(result, others[["rule_id", "score"]])[
+        ["rule_id", "subgraph_id", "score", "members"]
+    ]
+
+
+def matches_of(result: Result, rule_id: str, graph: Graph, limit: int) -> pd.DataFrame:
+    """The matches that the rule's monitor would return, were `graph` in a database."""
+    from graphad_neo4j.grammar.matching import Matcher
+    from graphad_neo4j.grammar.patterns import patterns_of
+    from graphad_neo4j.grammar.shape import Shape
+
+    if rule_id not in (rules := result.tables.get("rules", pd.DataFrame())).index:
+        raise InputError(f"This result has no rule {rule_id!r}.")
+    if not isinstance(limit, int) or not 0 < limit <= MOST_LISTED:
+        raise InputError(f"The limit must be from 1 to {MOST_LISTED:,}, not {limit!r}.")
+    shape = Shape.from_text(str(rules.at[rule_id, "shape"]))
+    if not (patterns := patterns_of(shape)):
+        name = rules.at[rule_id, "name"]
+        raise InputError(f"Rule {rule_id} ({name}) has no fixed pattern of nodes to look for.")
+    if shape.directed != graph.directed:
+        raise InputError("The rule and the graph must both be directed, or both undirected.")
+    found = Matcher(graph).matches(patterns, limit, _STEPS_ON_REQUEST)
+    if not found.complete:
+        why = "at the limit" if found.full else "in the densest parts of the graph"
+        warnings.warn(f"The search stopped {why}, so there may be more matches.", stacklevel=3)
+    members = [graph.ids[np.sort(row[row >= 0])].tolist() for row in found.nodes]
+    return pd.DataFrame({"members": pd.Series(members, dtype=object)})

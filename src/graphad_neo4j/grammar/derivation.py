@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j import memory
 from graphad_neo4j.arrays import Array, Bools, Ints
-from graphad_neo4j.grammar.flat import offsets, unrolled
+from graphad_neo4j.errors import InputError
+from graphad_neo4j.grammar.flat import offsets
+from graphad_neo4j.grammar.names import title_of
 from graphad_neo4j.grammar.parse import Parse
-from graphad_neo4j.grammar.shape import Edge, Shape
+from graphad_neo4j.grammar.sampling import Arcs, Productions
+from graphad_neo4j.grammar.unfolding import members_in_order, rule_links, widths
 from graphad_neo4j.graph import Graph
+from graphad_neo4j.graph.selection import Selection
+from graphad_neo4j.method import DEFAULT_SEED
+
+_BYTES_TO_SAMPLE = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +43,7 @@ class Derivation:
     """Per relationship, whether it runs against its link, as it may in an undirected rule."""
     edge_ids: Array
     """Each relationship's identity, in the order of their derivation."""
+    directed: bool
 
     @classmethod
     def of(cls, graph: Graph, parse: Parse) -> Derivation:
@@ -41,7 +51,7 @@ class Derivation:
         inner = np.flatnonzero(parse.parent[source] >= 0)
         ends = pd.DataFrame({"source": source, "target": target, "type": np.asarray(graph.types)})
 
-        links = _links(parse)
+        links = rule_links(parse)
         link = _keys(links, graph.directed).get_indexer(_keys(ends.iloc[inner], graph.directed))
         absorbed, link = inner[link >= 0], link[link >= 0]
         rest = np.delete(np.arange(len(ends)), absorbed)
@@ -52,7 +62,7 @@ class Derivation:
 
         vertex = np.concatenate([source[rows], target[rows]])
         node = np.concatenate([graph.source[rows], graph.target[rows]])
-        members, first = _members(parse)
+        members, first = members_in_order(parse)
         place = np.zeros(len(parse.parent), np.int32)
         place[members] = np.arange(len(members)) - first[parse.parent[members]]
         wiring = [np.empty(0, np.int32)]
@@ -69,48 +79,115 @@ class Derivation:
             wiring=np.concatenate(wiring),
             turned=turned,
             edge_ids=graph.edge_ids[rows],
+            directed=graph.directed,
         )
 
     def rebuild(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The relationships (`source`, `target`, `type`) and the nodes (`id`, `label`)."""
+        source, target, types = self._relationships
+        relationships = {"source": self.ids[source], "target": self.ids[target], "type": types}
+        return (
+            pd.DataFrame(relationships, index=self.edge_ids),
+            pd.DataFrame({"id": self.ids, "label": self._labels()}),
+        )
+
+    def steps(self) -> pd.DataFrame:
+        """The applications from the outermost inwards. Step 1 replaces the nonterminal `#1`."""
+        parse, order = self.parse, self._order
+        rules = pd.DataFrame(
+            {
+                "rule_id": [s.rule_id for s in parse.shapes],
+                "name": list(map(title_of, parse.shapes)),
+            }
+        )
+        index = pd.RangeIndex(1, len(order) + 1, name="step")
+        steps = rules.iloc[parse.rule[order - parse.node_count]].set_axis(index)
+        vertices = np.bincount(parse.parent + 1, minlength=len(parse.parent) + 1)[order + 1]
+        return steps.assign(vertices=vertices)
+
+    def after(self, steps: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The graph after so many steps, as `rebuild` gives it; after none, the start graph.
+
+        A nonterminal has the step that will replace it as its id, and its rule as its label.
+        """
+        parse, order = self.parse, self._order
+        if not 0 <= steps <= len(order):
+            raise InputError(f"This derivation has steps 0 to {len(order):,}, not {steps}.")
+        shown, waiting = np.arange(len(parse.parent)), np.zeros(len(parse.parent), bool)
+        waiting[order[steps:]] = True
+        for layer in parse.layers[1:]:
+            hidden = layer[waiting[parse.parent[layer]]]
+            shown[hidden] = shown[parse.parent[hidden]]
+        ids, labels = (np.empty(len(shown), "O") for _ in range(2))
+        ids[: parse.node_count], labels[: parse.node_count] = self.ids, self._labels()
+        ids[order] = [f"#{step}" for step in range(1, len(order) + 1)]
+        labels[order] = self.steps()["rule_id"]
+        source, target, types = self._relationships
+        source, target = shown[source], shown[target]
+        edges = pd.DataFrame(
+            {"source": ids[source], "target": ids[target], "type": types}, self.edge_ids
+        )
+        present = np.unique(shown[: parse.node_count])
+        nodes = pd.DataFrame({"id": ids[present], "label": labels[present]})
+        return edges[(source != target) | (source < parse.node_count)], nodes
+
+    def sample(self, nodes: int | None = None, seed: int = DEFAULT_SEED) -> Graph:
+        """A new graph from the same rules, with so many nodes; by default, as many as this one."""
         parse = self.parse
-        links = _links(parse)
+        nodes = parse.node_count if nodes is None else nodes
+        if not isinstance(nodes, int | np.integer) or nodes < 1:
+            raise InputError(f"A sample needs a whole number of nodes, 1 or more, not {nodes!r}.")
+        size = nodes, len(self.edge_ids) * nodes // parse.node_count
+        memory.require(_BYTES_TO_SAMPLE * sum(size), *size)
+        source, target, names = self._relationships
+        codes, types = pd.factorize(names, sort=True)
+        # In an order of their own, so that the order of the input's rows changes nothing.
+        order = np.lexsort((codes, target, source))
+        arcs = Arcs(source[order], target[order], codes[order])
+        productions = Productions(parse, arcs, _parting(parse, *arcs[:2]), self.directed)
+        models, arcs = productions.sample(nodes, np.random.default_rng(seed))
+        return Graph(
+            ids=pd.Index(np.arange(nodes), name=self.ids.name),
+            labels=pd.Categorical(self._labels()[models]),
+            source=arcs.source.astype(np.int32),
+            target=arcs.target.astype(np.int32),
+            types=pd.Categorical(types[arcs.type]),
+            edge_ids=np.arange(len(arcs.type)),
+            selection=Selection() if self.directed else Selection(direction="undirected"),
+        )
+
+    @cached_property
+    def _order(self) -> Ints:
+        vertices = np.concatenate(self.parse.layers)
+        return vertices[vertices >= self.parse.node_count]
+
+    @cached_property
+    def _relationships(self) -> tuple[Ints, Ints, Array]:
+        """Unfold the rules, and hand each end down to its node."""
+        parse = self.parse
+        links = rule_links(parse)
         inner = links.iloc[np.repeat(np.arange(len(links)), self.multiplicity)]
         edges = pd.concat([inner, self.rest])
         ends = edges[["source", "target"]].to_numpy(np.int64).T
         vertex = np.where(self.turned, ends[::-1], ends).ravel()
-        members, first = _members(parse)
+        members, first = members_in_order(parse)
         used = 0
         for depth in range(len(parse.layers) - 1):
             going = np.flatnonzero((vertex >= parse.node_count) & (parse.depth[vertex] == depth))
             vertex[going] = members[first[vertex[going]] + self.wiring[used : used + len(going)]]
             used += len(going)
-        source, target = (self.ids[end] for end in np.split(vertex, 2))
-        relationships = {"source": source, "target": target, "type": edges["type"].to_numpy()}
-        return (
-            pd.DataFrame(relationships, index=self.edge_ids),
-            pd.DataFrame({"id": self.ids, "label": self._labels()}),
-        )
+        source, target = np.split(vertex, 2)
+        return source, target, edges["type"].to_numpy()
 
     def _labels(self) -> Array:
         parse = self.parse
         parent, slot = parse.parent[: parse.node_count], parse.slot[: parse.node_count]
         covered = parent >= 0
         names = np.array([vertex.label for shape in parse.shapes for vertex in shape.vertices], "O")
-        first = offsets(_widths(parse.shapes))[parse.rule[parent[covered] - parse.node_count]]
+        first = offsets(widths(parse.shapes))[parse.rule[parent[covered] - parse.node_count]]
         labels = np.empty(parse.node_count, "O")
         labels[covered], labels[~covered] = names[first + slot[covered]], self.start_labels
         return labels
-
-
-def _widths(shapes: list[Shape]) -> Ints:
-    return np.array([len(shape.vertices) for shape in shapes], np.int64)
-
-
-def _members(parse: Parse) -> tuple[Ints, Ints]:
-    """All replaced vertices by parent, slot and copy; and where each parent's begin."""
-    members = np.lexsort((parse.copy, parse.slot, parse.parent))[len(parse.layers[0]) :]
-    return members, offsets(np.bincount(parse.parent[members], minlength=len(parse.parent)))
 
 
 def _parting(parse: Parse, source: Ints, target: Ints) -> tuple[Ints, Ints]:
@@ -127,53 +204,3 @@ def _parting(parse: Parse, source: Ints, target: Ints) -> tuple[Ints, Ints]:
 def _keys(edges: pd.DataFrame, directed: bool) -> pd.MultiIndex:
     ends = edges[["source", "target"]].to_numpy()
     return pd.MultiIndex.from_arrays([*(ends if directed else np.sort(ends)).T, edges["type"]])
-
-
-def _links(parse: Parse) -> pd.DataFrame:
-    """Every application's rule, unfolded over its members."""
-    members, _ = _members(parse)
-    first_role = offsets(_widths(parse.shapes)[parse.rule])
-    role = first_role[parse.parent[members] - parse.node_count] + parse.slot[members]
-    copies = np.zeros(role.max(initial=-1) + 1, np.int64)
-    np.maximum.at(copies, role, parse.copy[members].astype(np.int64) + 1)
-    first_copy = offsets(copies)
-    member = np.full(copies.sum(), -1)  # stays so where the end of a comb has no leaf
-    member[first_copy[role] + parse.copy[members]] = members
-    by_rule = np.split(np.argsort(parse.rule, kind="stable"), np.cumsum(np.bincount(parse.rule)))
-    ends, types = [np.empty((2, 0), np.int64)], []
-    for shape, applications in zip(parse.shapes, by_rule, strict=False):
-        for edge in shape.edges:
-            roles = first_role[applications] + np.array([[edge.source], [edge.target]])
-            instance, *pair = _joined_copies(shape, edge, *copies[roles])
-            joined = member[first_copy[roles[:, instance]] + pair]
-            ends.append(joined[:, (joined >= 0).all(axis=0)])
-            types.append(edge.type)
-    source, target = np.concatenate(ends, axis=1)
-    kind = np.repeat(np.array(types, "O"), [pairs.shape[1] for pairs in ends[1:]])
-    return pd.DataFrame({"source": source, "target": target, "type": kind})
-
-
-def _joined_copies(
-    shape: Shape, edge: Edge, sources: Ints, targets: Ints
-) -> tuple[Ints, Ints, Ints]:
-    """Given each instance's number of copies at both ends: the instance and copies of each link."""
-    joins = edge.joins
-    if joins in ("same", "next", "previous"):
-        instance, copy = unrolled(np.minimum(sources, targets) - (joins != "same"))
-        return instance, copy + (joins == "previous"), copy + (joins == "next")
-    # At a segment's vertex the other kinds name the first copy or the last; elsewhere, all.
-    spans, skips = [], []
-    for slot, count, which in (
-        (edge.source, sources, joins.partition("-")[0]),
-        (edge.target, targets, joins.rpartition("-")[2]),
-    ):
-        just_one = shape.vertices[slot].copies == "segment" and which != "all"
-        spans.append(np.ones_like(count) if just_one else count)
-        skips.append((count - 1) * (just_one and which == "last"))
-    instance, place = unrolled(spans[0] * spans[1])
-    one, other = np.divmod(place, spans[1][instance])
-    one, other = one + skips[0][instance], other + skips[1][instance]
-    if edge.source == edge.target and joins in ("all", "most"):
-        kept = one != other if shape.directed else one < other
-        return instance[kept], one[kept], other[kept]
-    return instance, one, other

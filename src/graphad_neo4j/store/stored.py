@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
+import json
+import re
 import warnings
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import pandas as pd
-from neo4j.time import Date, DateTime
 
-from graphad_neo4j.errors import InputError
-from graphad_neo4j.explanation import SIMILAR_SHOWN, Explanation, Rule
-from graphad_neo4j.graph.values import times
-from graphad_neo4j.result_queries import EDGE_COLUMNS, no_such_case
-from graphad_neo4j.store.connection import Connection, Row
-from graphad_neo4j.store.cypher import RULE, any_of, property_name
+from graphad_neo4j.errors import DatabaseError
+from graphad_neo4j.explanation import Explanation, explain_from
+from graphad_neo4j.explanation_sources import SHOWN, Cover, Facts
+from graphad_neo4j.result_queries import EDGE_COLUMNS
+from graphad_neo4j.store.connection import Connection
+from graphad_neo4j.store.cypher import CASE, RULE, any_of, property_name
 from graphad_neo4j.store.runs import Ledger
-from graphad_neo4j.store.templates import run_template
-from graphad_neo4j.store.values import plain
+from graphad_neo4j.store.templates import named_node, run_template
+from graphad_neo4j.store.write_rules import FACT_LISTS, INSTANCE_LISTS
 from graphad_neo4j.template_files import template
 
-_ABOUT_A_NODE = ("explain", "similar")
+_STATUS_OF_VERDICT = {"confirmed": "confirmed", "dismissed": "clean"}
+_ALL = 2**31 - 1
 
 
 class StoredResults:
+    """Answers from the database alone. It is a `Source` of explanations."""
+
     def __init__(self, connection: Connection, prefix: str) -> None:
         self.connection = connection
         self.ledger = Ledger.required(connection, prefix)
         self.provenance = self.ledger.provenance()
+        self.directed = self.provenance.projection.direction != "undirected"
         if (status := self.ledger.runs[0]["status"]) != "complete":
             warnings.warn(
                 f"The last write under '{prefix}' is not complete ({status}), so these results may "
@@ -35,75 +41,105 @@ class StoredResults:
             )
 
     def query(self, name: str, given: dict[str, Any]) -> pd.DataFrame:
-        chosen = template(name)
-        arguments = chosen.arguments(given)
-        if name in _ABOUT_A_NODE:
-            self._node(arguments["id"])
-            if "rule_id" not in self.ledger.columns():
-                raise InputError("No rules are stored: the grammar was not among the methods.")
-        if name == "edges" and self.provenance.carrier is None:
-            warnings.warn(
-                "No one relationship or transaction node stands for an edge of this projection, so "
-                "flagged edges are stored as cases only. The template 'cases' lists them.",
-                stacklevel=3,
-            )
-        table = run_template(self.connection, chosen, self.ledger, arguments)
-        if name == "case" and table.empty:
-            raise no_such_case(arguments["id"])
-        if "time" in table and self.provenance.dated and table["time"].notna().any():
-            moments = [
-                plain(each) if isinstance(each, Date | DateTime) else each for each in table["time"]
-            ]
-            order = self.provenance.projection.date_order
-            table["time"] = times(pd.Series(moments, dtype=object), "time", order)
-        return table
+        return run_template(self.connection, template(name), self.ledger, given)
 
-    def explain(self, node_id: object) -> Explanation:
-        found = self._node(str(node_id))
-        stored = {each: property_name(self.ledger.prefix, each) for each in self.ledger.columns()}
+    def explain(self, node_id: Hashable, up: int = 0) -> Explanation:
+        return explain_from(self, node_id, up)
+
+    def node(self, node_id: Hashable) -> tuple[Hashable, str, Facts]:
+        found = named_node(self.connection, self.ledger, node_id)
+        stored = {each: self._stored(each) for each in self.ledger.columns()}
         values = {each: found["node"][key] for each, key in stored.items() if key in found["node"]}
-        directed = self.provenance.projection.direction != "undirected"
-        about = (found["id"], found["label"], values, directed)
-        if "rule_id" not in values:
-            return Explanation(*about)
-        [row] = self.connection.read(
-            f"RETURN COLLECT {{ UNWIND $rules AS id "
-            f"MATCH (it:{RULE} {{ruleId: id, prefix: $prefix}}) "
-            "RETURN it } AS rules, "
-            f"COLLECT {{ MATCH (it{any_of(self.provenance.labels)}) "
-            f"WHERE it.{stored['subgraph_id']} STARTS WITH $subgraph "
-            f"RETURN {self.provenance.naming.id_of('it')} AS id ORDER BY id }} AS members",
-            {
-                "rules": values["rule_ids"],
-                "subgraph": values["subgraph_id"],
-                "prefix": self.ledger.prefix,
-            },
+        return found["id"], found["label"], values
+
+    def steps(self) -> Mapping[str, list[float]]:
+        recorded = (json.loads(run.get("scoreSteps", "{}")) for run in reversed(self.ledger.runs))
+        return {column: steps for each in recorded for column, steps in each.items()}
+
+    def rules(self, rule_ids: list[str]) -> list[Facts]:
+        rows = self.connection.read(
+            f"MATCH (it:{RULE} {{prefix: $prefix}}) WHERE it.ruleId IN $ids "
+            "RETURN it.ruleId AS id, properties(it) AS rule",
+            {"ids": rule_ids, "prefix": self.ledger.prefix},
         )
-        edges = self.query("explain", {"id": node_id})
-        similar = self.query("similar", {"id": node_id, "limit": SIMILAR_SHOWN})
-        rules = row["rules"]
-        strays = {
-            subgraph_id: count
-            for it in rules
-            for subgraph_id, count in zip(it["strayInstances"], it["strayCounts"], strict=True)
-        }
-        return Explanation(
-            *about,
-            rules=[Rule(it["ruleId"], it["name"], it["sentence"], it["instances"]) for it in rules],
-            members=row["members"],
-            edges=edges[EDGE_COLUMNS],
-            similar=similar[["subgraph_id", "score", "members"]],
-            strays=strays.get(values["subgraph_id"], 0),
+        found = {row["id"]: {_column(k): v for k, v in row["rule"].items()} for row in rows}
+        for missing in set(rule_ids) - found.keys():
+            raise DatabaseError(f"Rule {missing} is no longer stored. A new run restores it.")
+        return [{**found[each], "id": each} for each in rule_ids]
+
+    def cover(self, subgraph_id: str, rule: Facts) -> Cover:
+        facts: Facts = {"strays": 0}
+        for name, beside in FACT_LISTS.items():
+            if subgraph_id in (listed := rule[_column(name)]):
+                place = listed.index(subgraph_id)
+                facts |= {column: rule[_column(each)][place] for column, each in beside.items()}
+        statuses, counts = self._others(subgraph_id, rule)
+        members = self._members([subgraph_id, *statuses])
+        others = (
+            members.drop(subgraph_id, errors="ignore")
+            .groupby(level=0)
+            .agg(score=("score", "max"), members=("id", list))
+            .sort_values("score", ascending=False, kind="stable")
+            .reset_index(names="subgraph_id")
+        )
+        edges = self.query("subgraph", {"subgraph": subgraph_id, "limit": _ALL})
+        return Cover(
+            facts,
+            members.loc[[subgraph_id]].reset_index(drop=True),
+            edges[EDGE_COLUMNS],
+            others.assign(status=others["subgraph_id"].map(statuses)),
+            counts,
         )
 
-    def _node(self, node_id: str) -> Row:
-        naming = self.provenance.naming
-        columns = f"node, {naming.id_of('node')} AS id, {naming.label_of('node')} AS label"
-        rows = self.connection.read(f"{naming.find('$id')} RETURN {columns}", {"id": node_id})
-        if not rows:
-            examples = self.connection.read(
-                f"MATCH (node{any_of(self.provenance.labels)}) RETURN {columns} LIMIT 1"
-            )
-            hint = f" Ids look like {examples[0]['id']}." if examples else ""
-            raise InputError(f"No node with id {node_id!r}.{hint}")
-        return rows[0]
+    def _others(self, own: str, rule: Facts) -> tuple[dict[str, str], dict[str, int]]:
+        """The status of those that may be the best of theirs, and how many there are of each."""
+        counts = {"confirmed": rule["confirmed_count"], "clean": rule["clean_count"]}
+        counts["unreviewed"] = rule["instances"] - sum(counts.values())
+        at_run = {
+            each: status for status, it in INSTANCE_LISTS.items() for each in rule[_column(it)]
+        }
+        counts[at_run.pop(own, "unreviewed")] -= 1
+        verdicts, shown = self._verdicts(), dict.fromkeys(counts, 0)
+        statuses = {}
+        for each, status in at_run.items():
+            # A case's subgraph is the outermost thing that was judged, so its parts follow it.
+            judged = [verdicts[it] for it in _outwards(each) if it in verdicts] if verdicts else []
+            if judged and judged[0] != status:
+                statuses[each] = judged[0]
+                counts[status], counts[judged[0]] = counts[status] - 1, counts[judged[0]] + 1
+            elif shown[status] < SHOWN:
+                statuses[each], shown[status] = status, shown[status] + 1
+        return statuses, counts
+
+    def _verdicts(self) -> dict[str, str]:
+        """By subgraph. Some may have been given since the run."""
+        rows = self.connection.read(
+            f"MATCH (it:{CASE} {{prefix: $prefix}}) WHERE it.verdict IN $verdicts "
+            "RETURN it.subgraphId AS subgraph, it.verdict AS verdict ORDER BY verdict DESC",
+            {"prefix": self.ledger.prefix, "verdicts": list(_STATUS_OF_VERDICT)},
+        )
+        return {row["subgraph"]: _STATUS_OF_VERDICT[row["verdict"]] for row in rows}
+
+    def _members(self, subgraph_ids: list[str]) -> pd.DataFrame:
+        """Indexed by the subgraph that was asked for."""
+        path, score = self._stored("subgraph_id"), self._stored(self.ledger.ranking() or "score")
+        rows = self.connection.read(
+            f"UNWIND $subgraphs AS asked MATCH (it{any_of(self.provenance.labels)}) "
+            f"WHERE it.{path} STARTS WITH asked "
+            f"RETURN asked, {self.provenance.naming.id_of('it')} AS id, it.{path} AS subgraph_id, "
+            f"it.{self._stored('rule_ids')} AS rule_ids, coalesce(it.{score}, 0.0) AS score "
+            "ORDER BY id",
+            {"subgraphs": subgraph_ids},
+        )
+        return pd.DataFrame(rows).set_index("asked")
+
+    def _stored(self, column: str) -> str:
+        return property_name(self.ledger.prefix, column)
+
+
+def _outwards(subgraph_id: str) -> list[str]:
+    return [subgraph_id[: end.end()] for end in re.finditer("/", subgraph_id)][::-1]
+
+
+def _column(stored: str) -> str:
+    return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", stored)
