@@ -33,6 +33,7 @@ from graphad_neo4j.wording import counted, listed
 MemoryNeeded: TypeAlias = Callable[[int, int, int], int]
 """Bytes for a job on so many nodes, relationships and feature columns."""
 
+_EdgeReader: TypeAlias = PatternReader | QueryReader
 _BYTES_PER_NODE, _BYTES_PER_VALUE, _BYTES_PER_EDGE = 300, 40, 110
 
 
@@ -43,19 +44,7 @@ def read_graph(
     prefix: str = DEFAULT_PREFIX,
 ) -> Graph:
     """With the cases and verdicts that are stored under `prefix`."""
-    catalog = Catalog(connection)
-    catalog.check_labels(
-        filter(None, [*projection.labels, *projection.shared, projection.transfer])
-    )
-    projection = with_transfer_types(catalog, projection)
-    node_reader = NodeReader(catalog, projection)
-    edge_reader: PatternReader | QueryReader
-    if projection.cypher:
-        edge_reader = QueryReader(catalog, projection)
-    else:
-        transfer = node_reader.kind(projection.transfer) if projection.transfer else None
-        edge_reader = PatternReader(catalog, projection, transfer)
-
+    projection, node_reader, edge_reader = _readers(connection, projection)
     if projection.around:
         assert isinstance(edge_reader, PatternReader)
         members = neighbourhood(node_reader, edge_reader)
@@ -93,28 +82,49 @@ def read_graph(
     return with_verdicts(graph, read_cases(connection, prefix, graph))
 
 
+def estimate(
+    connection: Connection, projection: Projection, job: MemoryNeeded
+) -> tuple[int, int, int]:
+    """Upper bounds on bytes, nodes and relationships, from the server's counts."""
+    _, nodes, edges = _readers(connection, projection)
+    return _needs(nodes, edges.rough_count(), job)
+
+
+def _readers(
+    connection: Connection, projection: Projection
+) -> tuple[Projection, NodeReader, _EdgeReader]:
+    catalog = Catalog(connection)
+    catalog.check_labels(
+        filter(None, [*projection.labels, *projection.shared, projection.transfer])
+    )
+    projection = with_transfer_types(catalog, projection)
+    nodes = NodeReader(catalog, projection)
+    if projection.cypher:
+        return projection, nodes, QueryReader(catalog, projection)
+    transfer = nodes.kind(projection.transfer) if projection.transfer else None
+    return projection, nodes, PatternReader(catalog, projection, transfer)
+
+
 def _memory_needed(nodes: int, edges: int, width: int, job: MemoryNeeded | None) -> int:
     graph = (_BYTES_PER_NODE + _BYTES_PER_VALUE * width) * nodes + _BYTES_PER_EDGE * edges
     return graph + (job(nodes, edges, width) if job else 0)
 
 
-def _refuse_if_too_large(
-    nodes: NodeReader, edges: PatternReader | QueryReader, job: MemoryNeeded | None
-) -> None:
+def _needs(nodes: NodeReader, edge_count: int, job: MemoryNeeded | None) -> tuple[int, int, int]:
     catalog, labels = nodes.catalog, nodes.projection.labels
     all_nodes = sum(catalog.count(f"(:{name(label)})") for label in labels) or catalog.count("()")
+    node_count = all_nodes if labels else min(all_nodes, 2 * edge_count)
+    return _memory_needed(node_count, edge_count, nodes.width, job), node_count, edge_count
 
-    def needs(edge_count: int) -> tuple[int, int, int]:
-        node_count = all_nodes if labels else min(all_nodes, 2 * edge_count)
-        return _memory_needed(node_count, edge_count, nodes.width, job), node_count, edge_count
 
+def _refuse_if_too_large(nodes: NodeReader, edges: _EdgeReader, job: MemoryNeeded | None) -> None:
     # Only when the quick bound does not fit is an exact count worth its scan.
-    if needs(edges.rough_count())[0] > memory.available():
-        memory.require(*needs(edges.exact_count()))
+    if _needs(nodes, edges.rough_count(), job)[0] > memory.available():
+        memory.require(*_needs(nodes, edges.exact_count(), job))
 
 
 def _checked_range(
-    edges: pd.DataFrame, reader: PatternReader | QueryReader, projection: Projection
+    edges: pd.DataFrame, reader: _EdgeReader, projection: Projection
 ) -> pd.DataFrame:
     """A type without any times holds in every range. One whose times are all outside does not."""
     if "time" not in edges or (projection.since is None and projection.until is None):

@@ -23,7 +23,7 @@ from graphad_neo4j.result_queries import case_rows
 from graphad_neo4j.store import ownership, write_edges
 from graphad_neo4j.store import write_records as records
 from graphad_neo4j.store.catalog import Catalog
-from graphad_neo4j.store.connection import Connection, NotAllowedError
+from graphad_neo4j.store.connection import Connection, LockedError, NotAllowedError
 from graphad_neo4j.store.cypher import CASE, RULE, property_name
 from graphad_neo4j.store.indexes import Indexes, create_indexes, indexes_on
 from graphad_neo4j.store.lease import Lease, lease
@@ -171,6 +171,8 @@ class _Write:
             create_indexes(self.connection, self.indexes)
         except NotAllowedError:
             self.notes.append("No right to create indexes, so the templates will scan.")
+        except LockedError:
+            self.notes.append("The calling transaction uses these labels, so no index was created.")
 
         store_templates(self.held)
         unchanged = len(self.plan.rows) - len(skipped) - writer.changed
