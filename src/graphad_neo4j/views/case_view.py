@@ -1,0 +1,114 @@
+"""A case with all that the report shows around it."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from graphad_neo4j.views.pictures import Painter, most_linked
+from graphad_neo4j.views.source import LOOK_ALIKES, Level, Link, Record, Source, Subgraph
+from graphad_neo4j.wording import counted
+
+_MOST_PARTS = 5
+
+
+@dataclass
+class Case:
+    rank: int
+    row: Record
+
+    @cached_property
+    def members(self) -> list[str]:
+        return list(map(str, self.row["members"]))
+
+    @property
+    def lead(self) -> str:
+        return str(self.row["lead"])
+
+    @property
+    def title(self) -> str:
+        return pattern_name(self.row["pattern"])
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The evidence, in the order of time."""
+        links = [
+            Link(**{name: edge[name] for name in Link._fields if name in edge})
+            for edge in json.loads(self.row["evidence"])
+        ]
+        return [
+            each._replace(time=datetime.fromisoformat(each.time))
+            if isinstance(each.time, str)
+            else each
+            for each in links
+        ]
+
+    @property
+    def total(self) -> float | None:
+        weights = [each.weight for each in self.links if each.weight is not None]
+        return sum(weights) if weights else None
+
+    @property
+    def period(self) -> list[datetime | float]:
+        times = sorted({each.time for each in self.links if each.time is not None})
+        return times[:: max(len(times) - 1, 1)]
+
+
+def pattern_name(pattern: str) -> str:
+    joined = pattern.startswith(("fan_", "scatter_", "gather_"))
+    return pattern.replace("_", "-" if joined else " ").capitalize()
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The rules, subgraphs and nodes around some cases, fetched in a few steps for all."""
+
+    rules: dict[str, Record]
+    levels: dict[str, Level]
+    subgraphs: dict[str, Subgraph]
+    painter: Painter
+    children: dict[str, list[Level]] = field(default_factory=lambda: defaultdict(list))
+
+    @classmethod
+    def of(cls, source: Source, cases: list[Case]) -> Surroundings:
+        rules = source.rules()
+        covered = [each.row for each in cases if each.row.get("rule_id") in rules]
+        wanted = {each["subgraph_id"] for each in covered}
+        wanted |= {it for each in covered for it in rules[each["rule_id"]]["top_instances"]}
+        levels = source.levels({each.partition("/")[0] for each in wanted})
+        subgraphs = source.subgraphs(sorted(wanted & levels.keys()))
+        named = {it for each in cases for it in most_linked(each.members, each.links, each.lead)}
+        for each in subgraphs.values():
+            named.update(each.members, most_linked(each.members, each.links))
+        painter = Painter(list(source.overview.labels), source.nodes(named), source.run.directed)
+        around = cls(rules, levels, subgraphs, painter)
+        for subgraph_id, level in levels.items():
+            around.children[subgraph_id[:-1].rpartition("/")[0] + "/"].append(level)
+        return around
+
+    def rule_of(self, case: Case) -> Record | None:
+        """None also for a judged case whose subgraph later runs no longer have."""
+        level = self.levels.get(case.row.get("subgraph_id", ""))
+        return level and self.rules.get(level.rule_id)
+
+    def outer(self, subgraph_id: str) -> list[tuple[str, str]]:
+        """Name and size of each subgraph, from the outermost to this one."""
+        paths = [subgraph_id[: at + 1] for at, each in enumerate(subgraph_id) if each == "/"]
+        return [self._caption(self.levels[each]) for each in paths]
+
+    def inner(self, subgraph_id: str) -> list[tuple[str, str]]:
+        """The same for the largest subgraphs directly within it."""
+        parts = sorted(self.children[subgraph_id], key=lambda each: (-each.size, each.rule_id))
+        more = [("", f"and {len(parts) - _MOST_PARTS:,} more")] * (len(parts) > _MOST_PARTS)
+        return [*map(self._caption, parts[:_MOST_PARTS]), *more]
+
+    def _caption(self, level: Level) -> tuple[str, str]:
+        return self.rules[level.rule_id]["name"], counted(level.size, "node")
+
+    def look_alikes(self, subgraph_id: str) -> list[str]:
+        best = self.rules[self.levels[subgraph_id].rule_id]["top_instances"]
+        others = [each for each in best if each != subgraph_id and each in self.subgraphs]
+        return others[:LOOK_ALIKES]

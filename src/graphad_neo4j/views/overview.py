@@ -1,0 +1,160 @@
+"""A whole result in a few kilobytes, however large its graph. Run records keep it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from graphad_neo4j.arrays import Bools
+from graphad_neo4j.result import Result, ranking_column
+from graphad_neo4j.subgraphs import scores_of, top_nodes
+from graphad_neo4j.wording import moment
+
+LAWS = {
+    "density": ("ego_neighbors", "ego_edges"),
+    "weight": ("ego_edges", "ego_weight"),
+    "eigenvalue": ("ego_weight", "ego_eigenvalue"),
+}
+"""The columns along x and y."""
+GRID = (44, 32)
+_SCORE_BINS, _TOP_NODES, _LABELS_PLOTTED, _MARKS, _CURVE_POINTS = 40, 10, 3, 25, 400
+
+
+class Node(BaseModel):
+    id: str
+    label: str = ""
+    score: float | None = None
+    flagged: bool = False
+    reason: str = ""
+
+
+class LawPlot(BaseModel):
+    """One label's nodes under one of OddBall's laws. All coordinates are powers of ten."""
+
+    law: str
+    label: str
+    x: tuple[float, float]
+    y: tuple[float, float]
+    cells: list[tuple[int, int, int]]
+    """Column, row and number of nodes, in a `GRID` over `x` and `y`."""
+    lines: list[tuple[float, float]]
+    """Slope and intercept. Two, where the nodes fall into two sides."""
+    marks: list[tuple[str, float, float, bool]]
+    """The oddest nodes: id, x, y, and whether it is flagged."""
+
+
+class Overview(BaseModel):
+    labels: dict[str, int]
+    types: dict[str, int]
+    period: tuple[str, str] | None
+    ranking: str | None
+    flagged: int | None
+    highest: float
+    histogram: list[int]
+    """Nodes by score, from 0 to `highest`."""
+    top: list[Node]
+    laws: list[LawPlot]
+    curves: dict[str, dict[str, list[tuple[float, float]]]]
+    """By method and measure: epochs and values."""
+
+
+def overview_of(result: Result) -> Overview:
+    graph, nodes = result.graph, result.nodes
+    ranking = ranking_column(nodes.columns)
+    scores = scores_of(result).to_numpy(float)
+    scores = scores[np.isfinite(scores)]
+    highest = float(scores.max(initial=1))
+    labels = _counts(graph.labels)
+    times = pd.Series([] if graph.time is None else graph.time).dropna()
+    return Overview(
+        labels=labels,
+        types=_counts(graph.types),
+        period=(moment(times.min()), moment(times.max())) if len(times) else None,
+        ranking=ranking,
+        flagged=int(nodes["flagged"].sum()) if "flagged" in nodes else None,
+        highest=highest,
+        histogram=np.histogram(scores, _SCORE_BINS, (0, highest))[0].tolist(),
+        top=nodes_at(result, graph.ids.get_indexer(top_nodes(result, _TOP_NODES).iloc[:, 0])),
+        laws=_law_plots(result, list(labels)[:_LABELS_PLOTTED]) if "laws" in result.tables else [],
+        curves={
+            name.removesuffix("_training"): _curves(table)
+            for name, table in result.tables.items()
+            if name.endswith("_training") and len(table)
+        },
+    )
+
+
+def nodes_at(result: Result, positions: Any) -> list[Node]:
+    rows = result.nodes.iloc[positions]
+    table = rows.filter(["flagged", "reason"]).assign(
+        id=list(map(str, rows.index)),
+        label=np.asarray(result.graph.labels[positions]),
+        score=scores_of(result).to_numpy(float)[positions],
+    )
+    return [Node(**present(row)) for row in table.to_dict("records")]
+
+
+def present(row: dict[Any, Any]) -> dict[str, Any]:
+    """Without its missing values."""
+    return {k: v for k, v in row.items() if not (pd.api.types.is_scalar(v) and pd.isna(v))}
+
+
+def _counts(kinds: pd.Categorical[str]) -> dict[str, int]:
+    counts = pd.Series(kinds).value_counts()
+    return {str(kind): int(count) for kind, count in counts.items() if count}
+
+
+def _curves(table: pd.DataFrame) -> dict[str, list[tuple[float, float]]]:
+    table = table.reset_index(drop="epoch" in table).set_index("epoch").select_dtypes("number")
+    table = table.iloc[:: len(table) // _CURVE_POINTS + 1].astype(float)
+    finite = {str(name): each[np.isfinite(each)] for name, each in table.items()}
+    return {
+        name: list(zip(each.index, each, strict=True)) for name, each in finite.items() if len(each)
+    }
+
+
+def _law_plots(result: Result, labels: list[str]) -> list[LawPlot]:
+    fits = result.laws[result.laws["layer"].isna()].reindex(
+        columns=["law", "label", "exponent", "coefficient"]
+    )
+    # With several steps the columns hold the wider egonets, which have laws of their own.
+    width = "wide " * bool(fits["law"].str.startswith("wide ").any())
+    plots = []
+    for label in labels:
+        for law in LAWS:
+            own = fits[(fits["label"] == label) & (fits["law"] == width + law)].dropna()
+            lines = list(zip(own["exponent"], np.log10(own["coefficient"]), strict=True))
+            if lines and (plot := _law_plot(result, law, label, lines)):
+                plots.append(plot)
+    return plots
+
+
+def _law_plot(
+    result: Result, law: str, label: str, lines: list[tuple[float, float]]
+) -> LawPlot | None:
+    nodes = result.nodes
+    values = nodes.reindex(columns=LAWS[law]).to_numpy(float).T
+    usable: Bools = (result.graph.labels == label) & ((values > 0) & np.isfinite(values)).all(0)
+    if not len(rows := np.flatnonzero(usable)):
+        return None
+    x, y = np.log10(values[:, rows])
+    spans = [(float(each.min()) - 0.1, float(each.max()) + 0.1) for each in (x, y)]
+    counts = np.histogram2d(x, y, GRID, spans)[0]
+    flagged = nodes["flagged"].to_numpy()[rows] if "flagged" in nodes else np.zeros(len(rows), bool)
+    oddness = pd.Series(nodes["oddball_score"].to_numpy()[rows])
+    marked = dict.fromkeys([*oddness.nlargest(3).index, *oddness[flagged].nlargest(_MARKS).index])
+    return LawPlot(
+        law=law,
+        label=label,
+        x=spans[0],
+        y=spans[1],
+        cells=[(column, row, counts[column, row]) for column, row in np.argwhere(counts).tolist()],
+        lines=lines,
+        marks=[
+            (str(nodes.index[rows[at]]), round(x[at], 3), round(y[at], 3), bool(flagged[at]))
+            for at in marked
+        ],
+    )

@@ -1,0 +1,139 @@
+"""What is drawn of a subgraph, and of a rule."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from graphad_neo4j.grammar.shape import Edge, Shape
+from graphad_neo4j.views.drawing import Arrow, Dot, Drawing, drawn, shortened
+from graphad_neo4j.views.overview import Node
+from graphad_neo4j.views.source import Link
+from graphad_neo4j.wording import amount, counted, listed
+
+_MOST_DOTS, MOST_ARROWS, _MOST_CAPTIONED = 40, 120, 18
+_COLOURS = 6
+_THUMBNAIL, _RULE = 0.36, 0.5
+
+
+@dataclass(frozen=True)
+class Painter:
+    """Draws all pictures of one page alike."""
+
+    labels: Sequence[str]
+    """The most frequent first, which decides their colours."""
+    nodes: Mapping[str, Node]
+    directed: bool
+
+    def colour(self, label: str) -> str:
+        return f"hue{self.labels.index(label) % _COLOURS if label in self.labels else 0}"
+
+    def node(self, node_id: str) -> Node:
+        return self.nodes.get(node_id) or Node(id=node_id)
+
+    def subgraph(
+        self, members: Sequence[str], links: Sequence[Link], lead: str = "", *, small: bool = False
+    ) -> Drawing:
+        shown = most_linked(members, links, lead)
+        bundles: dict[tuple[str, str], list[Link]] = defaultdict(list)
+        for link in links:
+            if link.source in shown and link.target in shown:
+                ends = link.source, link.target
+                bundles[ends if self.directed else min(ends, ends[::-1])].append(link)
+        heaviest = sorted(bundles, key=lambda ends: -_total(bundles[ends]))[:MOST_ARROWS]
+        arrows = [
+            Arrow(*ends) if small else self._arrow(ends, bundles[ends], len(heaviest))
+            for ends in sorted(heaviest)
+        ]
+        dots = [self._dot(self.node(each), lead, small) for each in shown]
+        return drawn(dots, arrows, directed=self.directed, scale=_THUMBNAIL if small else 1)
+
+    def rule(self, shape_text: str, *, small: bool = False) -> Drawing:
+        """The right side, with a few copies of whatever may repeat."""
+        shape = Shape.from_text(shape_text)
+        closed = any(
+            edge.source == edge.target and edge.joins not in ("next", "previous")
+            for edge in shape.edges
+        )
+        repeats = 5 if closed and len(shape.vertices) == 1 else 3
+        copies = [range(1 if each.copies == "one" else repeats) for each in shape.vertices]
+        dots = [
+            Dot(
+                f"{slot}.{copy}",
+                tip="A subgraph" if vertex.part else vertex.label,
+                look=("part" if vertex.part else self.colour(vertex.label))
+                + " copy" * (vertex.copies != "one"),
+            )
+            for slot, vertex in enumerate(shape.vertices)
+            for copy in copies[slot]
+        ]
+        arrows: dict[tuple[str, str], Arrow] = {}
+        several_types = len({edge.type for edge in shape.edges}) > 1 and not small
+        for edge in shape.edges:
+            joined = _joined(shape, edge, copies[edge.source], copies[edge.target])
+            for at, (one, other) in enumerate(joined):
+                ends = f"{edge.source}.{one}", f"{edge.target}.{other}"
+                arrow = arrows.setdefault(ends, Arrow(*ends, look="maybe" * (edge.joins == "most")))
+                arrow.tip = f"{arrow.tip} {edge.type}".strip()
+                arrow.type = shortened(arrow.tip, 12) if several_types and at == 0 else arrow.type
+        directed = shape.directed and all(edge.joins != "most" for edge in shape.edges)
+        scale = _THUMBNAIL if small else _RULE
+        return drawn(dots, list(arrows.values()), directed=directed, scale=scale)
+
+    def _dot(self, node: Node, lead: str, small: bool) -> Dot:
+        look = self.colour(node.label) + " flagged" * node.flagged + " lead" * (node.id == lead)
+        if small:
+            return Dot(node.id, tip=node.id, look=look)
+        score = "" if node.score is None else f", score {node.score:.2f}"
+        tip = f"{node.label} {node.id}{score}{', flagged' * node.flagged}".strip()
+        return Dot(node.id, node.id, tip, look)
+
+    def _arrow(self, ends: tuple[str, str], links: list[Link], among: int) -> Arrow:
+        types = sorted({each.type for each in links} - {""})
+        total = amount(_total(links)) if any(each.weight is not None for each in links) else ""
+        many = f"({len(links):,})" if len(links) > 1 else ""
+        what = counted(len(links), f"{listed(types, 'or')} relationship".strip())
+        tip = f"{ends[0]} {'→' if self.directed else '–'} {ends[1]}: {what}"
+        tip += f", {total}{' in all' * (len(links) > 1)}" * bool(total)
+        look = "crowded" * (among > _MOST_CAPTIONED)
+        return Arrow(*ends, shortened("|".join(types), 16), f"{total} {many}".strip(), tip, look)
+
+
+def most_linked(members: Sequence[str], links: Sequence[Link], lead: str = "") -> list[str]:
+    """As many as can be drawn: the lead, then by number of links, then by their weight."""
+    degree: Counter[str] = Counter(dict.fromkeys(members, 0))
+    weight: dict[str, float] = defaultdict(float)
+    for link in links:
+        for end in (link.source, link.target):
+            degree[end] += 1
+            weight[end] += link.weight or 0
+    return sorted(degree, key=lambda each: (each != lead, -degree[each], -weight[each]))[
+        :_MOST_DOTS
+    ]
+
+
+def _total(links: list[Link]) -> float:
+    return sum(each.weight or 0 for each in links)
+
+
+def _joined(shape: Shape, edge: Edge, sources: range, targets: range) -> list[tuple[int, int]]:
+    """Which copies of its source an edge links with which copies of its target."""
+    if step := {"same": [0], "next": [1], "previous": [-1]}.get(edge.joins):
+        return [(each, each + step[0]) for each in sources if each + step[0] in targets]
+
+    def named(slot: int, copies: range, which: str) -> range:
+        in_segment = shape.vertices[slot].copies == "segment"
+        return (
+            {"first": copies[:1], "last": copies[-1:]}.get(which, copies) if in_segment else copies
+        )
+
+    pairs = product(
+        named(edge.source, sources, edge.joins.partition("-")[0]),
+        named(edge.target, targets, edge.joins.rpartition("-")[2]),
+    )
+    if edge.source != edge.target or "-" in edge.joins:
+        return list(pairs)
+    one_way = edge.joins == "most" or not shape.directed
+    return [(one, other) for one, other in pairs if one < other or (one > other and not one_way)]
