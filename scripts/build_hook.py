@@ -12,7 +12,7 @@ class PluginJar(BuildHookInterface):
             return
         source = Path(self.root, "src").resolve()
         sys.path.insert(0, str(source))
-        from graphad_neo4j.local.plugin_jar import PACKAGED, PROJECT, built_jar
+        from graphad_neo4j.local.plugin_jar import PACKAGED, SOURCES, built_jar
 
-        jar = built_jar(PROJECT)
+        jar = built_jar(SOURCES)
         build_data["force_include"][str(jar)] = PACKAGED.relative_to(source).as_posix()

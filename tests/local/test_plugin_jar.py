@@ -2,14 +2,13 @@
 
 import shutil
 import subprocess
-from importlib.metadata import version
 from zipfile import ZipFile
 
 import pytest
 
 from graphad_neo4j.errors import GraphadError
 from graphad_neo4j.local import jars
-from graphad_neo4j.local.plugin_jar import PROJECT, built_jar, plugin_jar
+from graphad_neo4j.local.plugin_jar import SOURCES, built_jar, plugin_jar
 
 JAVA_17 = (61).to_bytes(2, "big")
 
@@ -25,25 +24,18 @@ def test_the_jar_holds_only_our_classes_for_java_17():
     assert {content[6:8] for content in found.values()} == {JAVA_17}
 
 
-def test_the_jar_has_the_packages_version():
-    with ZipFile(plugin_jar()) as archive:
-        assert archive.read("graphad/version.txt").decode().strip() == version("graphad-neo4j")
-
-
 @pytest.mark.slow
 def test_it_is_compiled_again_when_the_java_changes(tmp_path, monkeypatch):
     plugin_jar()
     shutil.copytree(jars.cache() / "plugin", tmp_path / "cache" / "plugin")
     monkeypatch.setenv("GRAPHAD_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", "")  # and no JDK is needed
-    project = tmp_path / "Zoë's project"
-    source = project / "src" / "main" / "java" / "A.java"
-    source.parent.mkdir(parents=True)
-    shutil.copy(PROJECT / "pom.xml", project)
+    source = tmp_path / "Zoë's sources" / "A.java"
+    source.parent.mkdir()
 
     def build(body):
         source.write_text(f"class A {{ {body} }}", encoding="utf-8")
-        return built_jar(project)
+        return built_jar(source.parent)
 
     first = build('String word = "één";')
     made = first.stat().st_mtime_ns
@@ -58,8 +50,9 @@ def test_it_is_compiled_again_when_the_java_changes(tmp_path, monkeypatch):
 @pytest.mark.skipif(not shutil.which("mvn"), reason="Maven is not installed")
 def test_maven_builds_the_same_classes(tmp_path):
     """Unlike our compiler on its newer Java, Maven refuses what Java 17's library lacks."""
-    shutil.copytree(PROJECT / "src", tmp_path / "src")
-    shutil.copy(PROJECT / "pom.xml", tmp_path)
+    project = SOURCES.parents[2]
+    shutil.copytree(project / "src", tmp_path / "src")
+    shutil.copy(project / "pom.xml", tmp_path)
     subprocess.run(["mvn", "--batch-mode", "--quiet", "package"], cwd=tmp_path, check=True)
     [jar] = (tmp_path / "target").glob("*.jar")
 

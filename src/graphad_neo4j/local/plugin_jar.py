@@ -8,7 +8,6 @@ import os
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from xml.etree import ElementTree
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from graphad_neo4j import progress
@@ -16,7 +15,7 @@ from graphad_neo4j.errors import GraphadError
 from graphad_neo4j.local import jars
 
 PACKAGED = Path(__file__).with_name("graphad.jar")
-PROJECT = Path(__file__).parents[3] / "procedures"
+SOURCES = Path(__file__).parents[3] / "procedures" / "src" / "main" / "java"
 OLDEST_NEO4J = "5.26"
 
 _JAVA_RELEASE = "17"
@@ -33,15 +32,14 @@ _PUBLIC_API = (
 
 
 def plugin_jar() -> Path:
-    return PACKAGED if PACKAGED.is_file() else built_jar(PROJECT)
+    return PACKAGED if PACKAGED.is_file() else built_jar(SOURCES)
 
 
-def built_jar(project: Path) -> Path:
-    """The jar of a Maven project, from the cache if these very sources were compiled before."""
-    sources, resources = project / "src" / "main" / "java", _resources(project)
+def built_jar(sources: Path) -> Path:
+    """From the cache, if these very sources were compiled before."""
     tools = jars.pinned("compiler")
     tools += [jar for jar in jars.pinned(OLDEST_NEO4J) if jar.artifact in _PUBLIC_API]
-    inputs = (_contents(sources), resources, tools, Path(__file__).read_bytes())
+    inputs = (_contents(sources), tools, Path(__file__).read_bytes())
     folder = jars.cache() / "plugin"
     jar = folder / f"graphad-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}.jar"
     if jar.is_file():
@@ -52,17 +50,10 @@ def built_jar(project: Path) -> Path:
         classes, draft = Path(work, "classes"), Path(work, jar.name)
         _compile(sources, [folder / each.file_name for each in tools], classes)
         with ZipFile(draft, "w") as archive:
-            for name, content in (resources | _contents(classes)).items():
+            for name, content in _contents(classes).items():
                 archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)  # undated, so repeatable
         draft.replace(jar)
     return jar
-
-
-def _resources(project: Path) -> dict[str, bytes]:
-    """With the version filled in, as Maven does."""
-    version = ElementTree.parse(project / "pom.xml").findtext("{*}version", "").encode()
-    found = _contents(project / "src" / "main" / "resources")
-    return {name: text.replace(b"${project.version}", version) for name, text in found.items()}
 
 
 def _contents(folder: Path) -> dict[str, bytes]:
