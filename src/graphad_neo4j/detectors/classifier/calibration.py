@@ -24,20 +24,28 @@ def evidence(votes: Floats, surprise: Floats) -> Floats:
     return np.column_stack([yes, -no, np.minimum(surprise, _MOST_SURPRISE), np.ones(len(votes))])
 
 
-def calibrate(evidence: Floats, anomalous: Array, weights: Floats) -> Floats:
-    """The slopes for `probability`."""
+def calibrate(evidence: Floats, anomalous: Array, weights: Floats, hidden: Floats) -> Floats:
+    """The slopes for `probability`.
+
+    `hidden` is the chance that a row would not be marked though it is an anomaly. So the chance
+    of a mark is the probability times 1 − hidden (Elkan and Noto, 2008).
+    """
     votes = evidence.shape[1] - 2
     prior = np.array([*[2 / votes] * votes, _SLOPE_OF_SURPRISE, 0])
     firmness = np.array([*[_DOUBT**-2] * (votes + 1), 1e-2])
-    signs = np.where(anomalous, 1.0, -1.0)
+    with np.errstate(divide="ignore"):
+        log_hidden = np.log(hidden)
 
     def loss(slopes: Floats) -> tuple[float, Floats]:
-        margins, pull = signs * (evidence @ slopes), firmness * (slopes - prior)
-        gradient = pull - (weights * signs * expit(-margins)) @ evidence
-        return pull @ (slopes - prior) / 2 - weights @ log_expit(margins), gradient
+        odds, pull = evidence @ slopes, firmness * (slopes - prior)
+        fit = log_expit(-odds) + np.where(anomalous, odds, -log_expit(-odds - log_hidden))
+        errors = expit(odds) - np.where(anomalous, 1, expit(odds + log_hidden))
+        return pull @ (slopes - prior) / 2 - weights @ fit, pull + (weights * errors) @ evidence
 
+    # From below, since far above there is a plateau on which all rows are hidden anomalies.
+    start = np.append(prior[:-1], -np.max(evidence @ prior, initial=0))
     bounds = [*[(_LEAST_SLOPE, None)] * votes, (0, None), (None, None)]
-    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
 
 
 def probability(evidence: Floats, slopes: Floats) -> Floats:

@@ -15,10 +15,11 @@ from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.classifier.lots import are_drawn
 from graphad_neo4j.kernels import in_threads, kernel
 
-_FEWEST_TO_SPLIT = 2
 _DEEPEST = 40
 _SHRINKAGE = 4.0
-_CANDIDATES_PER_ROOT = 1.5
+_CANDIDATES_PER_ROOT = 3.0
+_CUTS = 4
+_FEWEST_FOR_CUTS = 16
 # Values that differ by less are the same but for rounding.
 _TIE = 1e-5
 _BLOCK = 512
@@ -48,8 +49,8 @@ class Forest(NamedTuple):
         seeds = np.random.SeedSequence(seed).generate_state(trees)
 
         def grow(tree: int) -> tuple[Ints, Floats]:
-            rows, weights = sample(examples, tree)
-            return _grow(columns, rows, weights, examples.anomalous, pool, tried, seeds[tree])
+            rows, weight = sample(examples, tree)
+            return _grow(columns, rows, weight, examples.anomalous, pool, tried, seeds[tree])
 
         links, numbers = zip(*in_threads(grow, range(trees)), strict=True)
         roots = np.cumsum([0, *map(len, links)], dtype=np.int32)[:-1]
@@ -73,17 +74,15 @@ class Forest(NamedTuple):
         return _contributions(*self, values, lots, chances)
 
 
-def sample(examples: Examples, tree: int) -> tuple[Ints, Floats]:
-    """The rows that a tree learns from, and a weight for each example."""
-    rows = np.flatnonzero(are_drawn(examples.lots, examples.chances, tree)).astype(np.uint32)
-    return rows, np.ones(len(examples.lots), np.float32)
+def sample(examples: Examples, tree: int) -> tuple[Ints, float]:
+    """The rows that a tree learns from, and how many normal ones an anomaly weighs."""
+    return np.flatnonzero(are_drawn(examples.lots, examples.chances, tree)).astype(np.uint32), 1.0
 
 
 @kernel
 def _grow(
-    columns: Floats, rows: Ints, weights: Floats, anomalous: Array, pool: Ints, tried: int,
-    seed: int,
-) -> tuple[Ints, Floats]:  # fmt: skip
+    columns: Floats, rows: Ints, weight: float, anomalous: Array, pool: Ints, tried: int, seed: int
+) -> tuple[Ints, Floats]:
     np.random.seed(seed)
     room = 2 * len(rows) + 1
     links, numbers = np.zeros((room, 2), np.int32), np.zeros((room, 2), np.float32)
@@ -91,29 +90,26 @@ def _grow(
     places, shares = np.zeros((room, 4), np.int64), np.zeros(room)
     places[0, 1] = len(rows)
     seen = np.empty(len(rows), np.float32)
-    weight, hits = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
     fork, used = 0, 1
     while fork < used:
         start, stop, depth, parent = places[fork]
-        own, size = rows[start:stop], stop - start
-        total = found = 0.0
-        for at in range(size):
-            weight[at] = weights[own[at]]
-            hits[at] = weight[at] * anomalous[own[at]]
-            total += weight[at]
-            found += hits[at]
-        shares[fork] = numbers[fork, 1] = found / max(total, 1e-9)
+        own, found = rows[start:stop], 0
+        for at in range(len(own)):
+            if anomalous[own[at]]:
+                own[at], own[found] = own[found], own[at]
+                found += 1
+        shares[fork] = numbers[fork, 1] = weight * found / max(len(own) + (weight - 1) * found, 1)
         if fork:
             trust = 1 / (1 + _SHRINKAGE / (places[parent, 1] - places[parent, 0]))
             numbers[fork, 1] = numbers[parent, 1] + trust * (shares[fork] - shares[parent])
         column, limit = -1, np.float32(0)
-        if size >= _FEWEST_TO_SPLIT and 0 < found < total and depth < _DEEPEST:
-            column, limit = _best_cut(columns, own, weight, hits, total, found, pool, tried, seen)
+        if 0 < found < len(own) and depth < _DEEPEST:
+            column, limit = _best_cut(columns, own, found, weight, pool, tried, seen[: len(own)])
         if column < 0:
             links[fork, 1], numbers[fork, 0] = fork, np.inf
         else:
             low = 0
-            for at in range(size):
+            for at in range(len(own)):
                 if columns[column, own[at]] <= limit:
                     own[at], own[low] = own[low], own[at]
                     low += 1
@@ -128,11 +124,11 @@ def _grow(
 
 @kernel
 def _best_cut(
-    columns: Floats, rows: Ints, weight: Floats, hits: Floats, total: float, found: float,
-    pool: Ints, tried: int, seen: Floats,
-) -> tuple[int, np.float32]:  # fmt: skip
-    """Of some random cuts, the one that lowers the Gini impurity most."""
+    columns: Floats, rows: Ints, found: int, weight: float, pool: Ints, tried: int, seen: Floats
+) -> tuple[int, np.float32]:
+    """Of some random cuts, the one that lowers the Gini impurity most. The anomalies come first."""
     best, best_column, best_limit, useful = -1.0, -1, np.float32(0), 0
+    anomalies, normals = seen[:found], seen[found:]
     for _ in range(4 * tried):
         column = pool[np.random.randint(len(pool))]
         values, least, most = columns[column], np.float32(np.inf), np.float32(-np.inf)
@@ -141,18 +137,24 @@ def _best_cut(
             least, most = min(least, value), max(most, value)
         if most - least <= _TIE * (1 + abs(most)):
             continue
-        limit = np.float32(least + np.random.uniform(0.01, 0.99) * (most - least))
-        low = low_hits = np.float32(0)
-        for at in range(len(rows)):
-            is_low = np.float32(seen[at] <= limit)
-            low += is_low * weight[at]
-            low_hits += is_low * hits[at]
-        purity = low_hits**2 / low + (found - low_hits) ** 2 / (total - low)
-        if purity > best and 0 < low < total:
-            best, best_column, best_limit = purity, column, limit
+        for _ in range(_CUTS if len(rows) > _FEWEST_FOR_CUTS else 1):
+            limit = np.float32(least + np.random.uniform(0.01, 0.99) * (most - least))
+            low, low_normals = weight * _count_low(anomalies, limit), _count_low(normals, limit)
+            high, high_normals = weight * found - low, len(normals) - low_normals
+            purity = low**2 / (low + low_normals) + high**2 / (high + high_normals)
+            if purity > best:
+                best, best_column, best_limit = purity, column, limit
         if (useful := useful + 1) == tried:
             break
     return best_column, best_limit
+
+
+@kernel
+def _count_low(values: Floats, limit: np.float32) -> int:
+    count = 0
+    for at in range(len(values)):
+        count += values[at] <= limit
+    return count
 
 
 @kernel

@@ -27,6 +27,16 @@ class Rows(NamedTuple):
     """How likely each tree was to learn from each; 0 for nodes that none did."""
 
 
+class Marks(NamedTuple):
+    """What is known of the rows that a judge learns from."""
+
+    anomalous: Array
+    weights: Floats
+    """How many nodes each stands for."""
+    hidden: Floats
+    """The chance that an anomaly in its place would not be known as one."""
+
+
 @dataclass(frozen=True)
 class Judge:
     alone: Forest
@@ -36,22 +46,17 @@ class Judge:
     slopes: Floats
 
     @staticmethod
-    def taught(
-        rows: Rows, anomalous: Array, weights: Floats, families: list[str], trees: int, seed: int
-    ) -> Judge:
-        """`weights` say how many nodes each row stands for, and `families` what each column is."""
-        examples = Examples(rows.lots, rows.chances, anomalous)
-        varying = np.ptp(rows.values, axis=0) > 0
+    def taught(rows: Rows, marks: Marks, families: list[str], trees: int, seed: int) -> Judge:
+        """`families` say what each column is."""
+        examples = Examples(rows.lots, rows.chances, marks.anomalous)
+        varying = (rows.values != rows.values[:1]).any(axis=0)
         blind = varying & (np.array(families) != "nearby")
         forests = [
             Forest.grown(rows.values, examples, pool_of(families, columns), trees, seed + index)
             for index, columns in enumerate((blind, varying))
         ]
         votes = _votes(forests, rows)
-        slopes = [
-            calibrate(evidence(votes[:, :used], rows.surprise), anomalous, weights)
-            for used in (1, 2)
-        ]
+        slopes = [calibrate(evidence(votes[:, :used], rows.surprise), *marks) for used in (1, 2)]
         return Judge(forests[0], forests[1], *slopes)
 
     def probabilities(self, rows: Rows) -> Floats:

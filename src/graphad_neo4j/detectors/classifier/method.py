@@ -1,6 +1,6 @@
 """The classifier's parameters and result columns."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -35,12 +35,17 @@ class Classifier(Method):
     trees: int = Field(
         default=150, ge=30, le=10_000, description="The size of each of the two forests."
     )
+    known_are: Literal["fair", "chosen"] | None = Field(
+        default=None,
+        description="Whether the known nodes are a fair sample, or were chosen as suspects. By "
+        "default fair if 20 or more are normal, at least two per anomaly, and not just verdicts.",
+    )
     known_share: float = Field(
         default=0.5,
         gt=0,
         le=1,
         description="The share of all anomalies that is known. It sets the level of the "
-        "probabilities where fewer than 20 nodes are known to be normal.",
+        "probabilities where the known nodes were chosen.",
     )
     known_at: Moment = Field(
         default=None,
@@ -57,10 +62,20 @@ class Classifier(Method):
         truth = lesson(graph, self.known_at)[1]
         return bool(_FEWEST_ANOMALIES <= (truth == 1).sum() < len(truth))
 
-    @staticmethod
-    def is_well_taught(graph: Graph) -> bool:
-        """Whether there are labels enough to overrule the detectors."""
-        return all(np.sum(graph.truth == each) >= _WELL_TAUGHT for each in (0, 1))
+    def takes_as_fair(self, graph: Graph) -> bool | None:
+        """Whether the labels count as a fair sample; None if that depends on their numbers."""
+        if self.known_are is not None:
+            return self.known_are == "fair"
+        verdicts_alone = graph.origin is not None and graph.selection.truth is None
+        return False if verdicts_alone else None
+
+    def is_well_taught(self, graph: Graph) -> bool:
+        """Whether the labels are many and fair enough to overrule the detectors."""
+        from graphad_neo4j.detectors.classifier.teaching import looks_fair
+
+        counts = [int(np.sum(graph.truth == each)) for each in (1, 0)]
+        fair = self.takes_as_fair(graph)
+        return min(counts) >= _WELL_TAUGHT and (looks_fair(*counts) if fair is None else fair)
 
     def _run(
         self, graph: Graph, learned: Learned | None, signals: pd.DataFrame | None = None

@@ -12,7 +12,7 @@ from graphad_neo4j import progress
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.classifier import past
 from graphad_neo4j.detectors.classifier.reasons import main_features
-from graphad_neo4j.detectors.classifier.teaching import ENOUGH_NORMALS, Scene, hearings, teach
+from graphad_neo4j.detectors.classifier.teaching import Scene, hearings, teach
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
@@ -45,14 +45,16 @@ def run(
     later, truth = lesson(graph, options.known_at if learned is None else None)
     labelled, everyone = replace(graph, truth=truth), np.arange(graph.node_count)
     labelled.__dict__.update({k: v for k, v in vars(graph).items() if k not in vars(labelled)})
-    notes, sittings = [], []
+    notes: list[str] = []
+    sittings: list[tuple[Scene, Ints, Ints]] = []
     if learned is None:
-        notes = _checked_labels(graph, truth, options.known_share)
+        _check_labels(graph, truth)
         then, nodes = past.without(labelled, later)
         # The detectors saw the whole graph, and so what came after a time that the user set.
         seen = None if signals is None or options.known_at is not None else signals.iloc[nodes]
         scene = Scene.of(then, seen, None, options.seed)
-        learned = teach(scene, options.known_share, options.trees, options.seed)
+        learned = teach(scene, options, options.takes_as_fair(graph))
+        notes = _notes(graph, truth, None if learned.facts["fair"] else options.known_share)
         own = np.flatnonzero(~np.isnan(scene.truth)) if later.any() else everyone
         sittings.append((scene, own, nodes))
         everyone = np.setdiff1d(everyone, nodes[own], assume_unique=True)
@@ -82,27 +84,37 @@ def _columns(
     return pd.DataFrame(columns, graph.ids)
 
 
-def _checked_labels(graph: Graph, truth: Floats, known_share: float) -> list[str]:
+def _check_labels(graph: Graph, truth: Floats) -> None:
     if graph.truth is None:
         raise InputError(
             "The classifier needs known cases. Name the property that marks them with --truth "
             "(truth=)."
         )
-    anomalies, normals = (int((truth == each).sum()) for each in (1, 0))
-    late = int((np.isnan(truth) & ~np.isnan(graph.truth)).sum())
-    too_late = f"{counted(late, 'known node')} had no relationship yet at the time given."
-    if not anomalies:
-        cause = too_late if late else "The truth must be true or 1 for some node."
-        raise InputError(f"The classifier has no known anomaly to learn from. {cause}")
-    if anomalies == len(truth):
+    if not (graph.truth == 1).any():
+        raise InputError("The classifier needs a known anomaly, but the truth is true for no node.")
+    if not (truth == 1).any():
+        raise InputError(
+            "The classifier needs a known anomaly, but none has a relationship before the time "
+            "given."
+        )
+    if (truth == 1).all():
         raise InputError("Every node is a known anomaly, so the classifier has none to compare.")
+
+
+def _notes(graph: Graph, truth: Floats, known_share: float | None) -> list[str]:
+    anomalies, normals = (int((truth == each).sum()) for each in (1, 0))
     notes = [
         f"The classifier learned from {counted(anomalies, 'known anomaly', 'known anomalies')} "
         f"and {counted(normals, 'known normal node')}."
     ]
-    if normals < ENOUGH_NORMALS and np.isnan(truth).any():
+    if known_share is not None and np.isnan(truth).any():
         notes[0] += (
-            f" It takes the other nodes to be mostly normal, and {known_share:.0%} of all "
-            "anomalies to be known (--known-share)."
+            " It takes them for chosen cases rather than a fair sample (--known-are), and "
+            f"{known_share:.0%} of all anomalies to be known (--known-share)."
         )
-    return notes + [f"Their labels are not used: {too_late}"] * bool(late)
+    if graph.truth is not None and (late := (np.isnan(truth) & ~np.isnan(graph.truth)).sum()):
+        notes.append(
+            f"The classifier leaves out the labels of {counted(late, 'node')} with no "
+            "relationship before the time given."
+        )
+    return notes

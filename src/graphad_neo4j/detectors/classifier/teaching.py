@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,21 +18,24 @@ from graphad_neo4j import progress
 from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors.classifier.description import Description, describe
 from graphad_neo4j.detectors.classifier.forest import Examples, Forest
-from graphad_neo4j.detectors.classifier.judge import Judge, Rows, pool_of
+from graphad_neo4j.detectors.classifier.judge import Judge, Marks, Rows, pool_of
 from graphad_neo4j.detectors.classifier.lots import FOLDS, folds_of, lots_of
 from graphad_neo4j.detectors.classifier.nearby import ALL_FOLDS, Nearby, nearby_labels
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
 
-ENOUGH_NORMALS = 20
-"""With fewer known normal nodes than this, all unknown ones stand in for them."""
+if TYPE_CHECKING:
+    from graphad_neo4j.detectors.classifier.method import Classifier
+
+_FEWEST_FAIR_NORMALS = 20
+_FAIR_NORMALS_PER_ANOMALY = 2
 _MOST_STAND_INS = 10_000
 _CHANCE = 0.7
 _CHANCE_OF_A_STAND_IN = 0.5
 # What a tree learns from, at most.
 _MOST_ANOMALIES = 4000
 _NORMALS_PER_ANOMALY = 4
-_MOST_NORMALS_FOR_FEW = 1000
+_NORMALS_FOR_FEW = 1000
 _SURVEY_TREES = 48
 _SURVEY_ROWS = 1000
 _LIKE_THE_KNOWN = 0.1
@@ -64,51 +69,54 @@ class Scene:
         return Rows(values, nearby.any(axis=1), own.surprise[nodes], self.lots[nodes], chances)
 
 
-def teach(scene: Scene, known_share: float, trees: int, seed: int) -> Learned:
-    known = ~np.isnan(scene.truth)
+def looks_fair(anomalies: int, normals: int) -> bool:
+    """Whether so many labels could be a fair sample, rather than the nodes someone suspected."""
+    return normals >= max(_FEWEST_FAIR_NORMALS, _FAIR_NORMALS_PER_ANOMALY * anomalies)
+
+
+def teach(scene: Scene, options: Classifier, fair: bool | None) -> Learned:
+    """With `fair` None, each judge decides by its own labels whether they are a fair sample."""
+    known, folds = ~np.isnan(scene.truth), folds_of(scene.lots)
     unknown = np.flatnonzero(~known)
     sampled = np.sort(unknown[np.argsort(scene.lots[unknown])[:_MOST_STAND_INS]])
-    stands_for = len(unknown) / max(len(sampled), 1)
-    surveyed = (scene.truth == 0).sum() >= ENOUGH_NORMALS and len(sampled)
-    strangers = _unlike_the_known(scene, sampled, seed) if surveyed else sampled
-    folds, arrays = folds_of(scene.lots), {"known": scene.lots[known]}
+    strangers = cache(lambda: _unlike_the_known(scene, sampled, options.seed))
+    arrays = {"known": scene.lots[known]}
     with progress.step("Learning from the known cases", FOLDS + 1) as advance:
         for without in range(FOLDS + 1):
             anomalies, normals = (
                 np.flatnonzero((scene.truth == each) & (folds != without)) for each in (1, 0)
             )
-            enough = len(normals) >= ENOUGH_NORMALS
-            stand_ins = strangers if enough else sampled
-            nodes = np.concatenate([anomalies, normals, stand_ins])
+            is_fair = looks_fair(len(anomalies), len(normals)) if fair is None else fair
+            stand_ins = strangers() if is_fair and len(sampled) else sampled
             sizes = len(anomalies), len(normals), len(stand_ins)
-            chances = np.repeat(_chances(*sizes), sizes)
-            # Among stand-ins that nobody chose, a known anomaly speaks for the undiscovered too.
-            share = 1 if enough else known_share
+            chances = _chances(*sizes)
+            # A judge that lacks a fold of the labels is shown as much less of the unknown.
             part = 1 if without == ALL_FOLDS else 1 - 1 / FOLDS
-            weights = np.repeat([1 / share, 1, stands_for * part], sizes)
-            if len(nodes) == 0:
-                nodes, chances, weights = np.zeros(1, int), np.zeros(1), np.zeros(1)
-            judge = Judge.taught(
-                scene.rows(nodes, without, chances),
-                np.arange(len(nodes)) < len(anomalies),
-                weights,
-                scene.families,
-                trees if without == ALL_FOLDS else max(trees // 3, 1),
-                seed,
+            trees = options.trees if without == ALL_FOLDS else options.trees // 3
+            marks = Marks(
+                np.repeat([True, False, False], sizes),
+                np.repeat([1, 1, part * len(unknown) / max(len(sampled), 1)], sizes),
+                np.repeat([0, 0, 0 if is_fair else 1 - options.known_share], sizes),
             )
+            nodes = np.concatenate([anomalies, normals, stand_ins])
+            rows = scene.rows(nodes, without, np.repeat(chances, sizes))
+            judge = Judge.taught(rows, marks, scene.families, trees, options.seed)
             arrays |= {f"{without}/{name}": array for name, array in judge.arrays().items()}
             advance(1)
-    arrays |= {"stand_ins": scene.lots[stand_ins], "chance": chances[-1:]}
     recipe = scene.description.recipe
-    facts = {"recipe": recipe.facts} | {str(without): {} for without in range(FOLDS + 1)}
-    return Learned(facts, arrays | {f"recipe/{k}": v for k, v in recipe.arrays.items()})
+    arrays |= {f"recipe/{name}": array for name, array in recipe.arrays.items()}
+    facts = {"recipe": recipe.facts, "fair": is_fair, "chance": chances[-1]}
+    return Learned(
+        facts | {str(without): {} for without in range(FOLDS + 1)},
+        arrays | {"stand_ins": scene.lots[stand_ins]},
+    )
 
 
 def hearings(scene: Scene, learned: Learned, nodes: Ints) -> Iterator[tuple[Ints, Judge, Rows]]:
     """These nodes in batches, each with the judge that knows nothing of their labels."""
     lots = pd.Series(scene.lots[nodes])
     judges = np.where(lots.isin(learned.arrays["known"]), folds_of(scene.lots[nodes]), ALL_FOLDS)
-    chances = lots.isin(learned.arrays["stand_ins"]).to_numpy() * learned.arrays["chance"]
+    chances = lots.isin(learned.arrays["stand_ins"]).to_numpy() * learned.facts["chance"]
     for without in np.unique(judges).tolist():
         judge, own = Judge.of(learned.part(str(without)).arrays), np.flatnonzero(judges == without)
         for batch in np.array_split(own, len(own) // _ROWS_AT_ONCE + 1):
@@ -117,11 +125,11 @@ def hearings(scene: Scene, learned: Learned, nodes: Ints) -> Iterator[tuple[Ints
 
 def _chances(anomalies: int, normals: int, stand_ins: int) -> list[float]:
     """Undersampling: how likely a tree is to learn from a node of each of the three kinds."""
-    most = max(_MOST_NORMALS_FOR_FEW, _NORMALS_PER_ANOMALY * min(anomalies, _MOST_ANOMALIES))
+    most = max(_NORMALS_FOR_FEW, _NORMALS_PER_ANOMALY * min(anomalies, _MOST_ANOMALIES))
     return [
         min(_CHANCE, _MOST_ANOMALIES / max(anomalies, 1)),
         min(_CHANCE, most / max(normals, 1)),
-        min(_CHANCE_OF_A_STAND_IN, _MOST_NORMALS_FOR_FEW / max(stand_ins, 1)),
+        min(_CHANCE_OF_A_STAND_IN, _NORMALS_FOR_FEW / max(stand_ins, 1)),
     ]
 
 
