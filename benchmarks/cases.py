@@ -162,9 +162,10 @@ class Month:
         for old_id, old in self.judged.items():
             if not self.is_dismissed(old_id):
                 continue
-            # Unchanged: its people, and less than a quarter of the money is new.
-            new = sum(each[2] for each in payments - payments_of(old["evidence"]))
-            settled = 4 * new < sum(each[2] for each in payments)
+            # Unchanged: less than a quarter is new, of the payments and of the money.
+            new = payments - payments_of(old["evidence"])
+            money, new_money = (sum(each[2] for each in some) for some in (payments, new))
+            settled = 4 * len(new) < len(payments) and 4 * new_money < money
             same_habit = case["lasting"] and old["lasting"] and case["lead"] == old["lead"]
             if overlaps(old) or same_habit or settled or case.get("previousId") == old_id:
                 unchanged = settled or "Since case" not in case["reason"]

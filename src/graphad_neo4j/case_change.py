@@ -86,9 +86,11 @@ def bears_on(judged: Sighting, found: Sighting) -> bool:
     if is_same(judged, found):
         return True
     if found.lasting:
-        return found.lead in judged.suspects and (judged.lasting or found.relationships > 0)
-    shared = len(judged.members & found.members)
-    return 2 * shared > min(len(judged.members), len(found.members))
+        within = found.lead in judged.suspects
+    else:
+        shared = len(judged.members & found.members)
+        within = 2 * shared > min(len(judged.members), len(found.members))
+    return within and ((found.lasting and judged.lasting) or _shared_edges(judged, found) > 0)
 
 
 def material_change(found: Sighting, judged: Sequence[Sighting]) -> str | None:

@@ -118,7 +118,7 @@ def test_a_dismissed_case_stays_away(later):
     ("later", "change"),
     [
         (ring(range(10), day=40), "it has 10 new relationships, adding 10,000"),
-        (ring(range(3), day=40, amount=50.0), "it has 3 new relationships, adding 150"),
+        (ring(range(6), day=40, amount=50.0), "it has 6 new relationships, adding 300"),
         ([*RING, (1, 2, 5000.0, 1)], "it has 1 new relationship, adding 5,000"),
         (RING + ring(range(10), day=3, amount=4.0), "it has 10 new relationships"),
         (ring(range(10), amount=3000.0), "its amounts have grown by 20,000"),
@@ -130,6 +130,12 @@ def test_a_dismissed_case_that_changes_comes_back_as_a_new_one(later, change):
     assert case.Index != case.previous_id == stored.index[0]
     assert pd.isna(case.verdict)
     assert case.reason == f"Finding 0. Since case {case.previous_id} was dismissed, {change}."
+
+
+def test_something_else_among_the_members_of_a_dismissed_case_is_simply_new():
+    [case] = run([ring(range(3), day=40)], judged(run([RING]), "dismissed")).cases.itertuples()
+    assert case.reason == "Finding 0."
+    assert pd.isna(case.previous_id)
 
 
 def test_a_dismissal_does_not_hide_a_second_occasion_beside_the_first():

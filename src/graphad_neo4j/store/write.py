@@ -43,6 +43,8 @@ from graphad_neo4j.wording import counted, listed
 class WriteSummary:
     run_id: str
     written: int
+    properties: int
+    """The values that those nodes got."""
     unchanged: int
     """Nodes that already had these values."""
     cleared: int
@@ -184,7 +186,7 @@ class _Write:
             scoreSteps=json.dumps(score_steps(self.result)),
             timings=json.dumps({**self.result.seconds, "write": perf_counter() - started}),
         )
-        counts = writer.changed, unchanged, len(stale), relationships, cases
+        counts = writer.changed, writer.values, unchanged, len(stale), relationships, cases
         return WriteSummary(self.held.run_id, *counts, skipped, self.notes)
 
     def _check(self) -> None:

@@ -40,7 +40,7 @@ class NodeWriter:
             table = table.take(pa.array(np.arange(len(table)), mask=~marked))
         self.table = table.combine_chunks()
         self.neo4j_ids = np.full(graph.node_count, GONE)
-        self.changed = 0
+        self.changed = self.values = 0
 
     def write(self, kinds: list[Kind]) -> Ints:
         """For each node of the graph, the internal id that its values went to, or GONE."""
@@ -115,7 +115,7 @@ class NodeWriter:
     ) -> None:
         statement = self._statement(kind, check)
 
-        def write(batch: slice) -> int:
+        def write(batch: slice) -> tuple[int, int]:
             columns = self.table.take(rows[batch]).columns
             values = {f"c{index}": listed_values(each) for index, each in enumerate(columns)}
             only, changed = self.held.write(
@@ -123,19 +123,21 @@ class NodeWriter:
             )
             matched = slice(None) if only is None else only
             self.neo4j_ids[rows[batch][matched]] = ids[batch][matched]
-            return int(changed)
+            # Exact, unless only some of the nodes changed and they differ in what they lack.
+            present = sum(len(each) - each.null_count for each in columns)
+            return changed, changed * present // len(ids[batch])
 
         fitting = 1 + _BYTES_PER_BATCH * len(self.table) // (1 + self.table.nbytes)
-        self.changed += sum(
-            in_batches(
-                f"Writing to {kind.label or 'unlabelled'} nodes",
-                len(rows),
-                write,
-                largest=min(BATCH_ROWS, fitting),
-                threads=self.held.connection.concurrency,
-                rate=self.held.rate,
-            )
-        )
+        for changed, values in in_batches(
+            f"Writing to {kind.label or 'unlabelled'} nodes",
+            len(rows),
+            write,
+            largest=min(BATCH_ROWS, fitting),
+            threads=self.held.connection.concurrency,
+            rate=self.held.rate,
+        ):
+            self.changed += changed
+            self.values += values
 
     def _statement(self, kind: Kind, check: str) -> str:
         new = {
