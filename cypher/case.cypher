@@ -1,5 +1,7 @@
 // One case: its evidence as it was, with today's paths, then any members outside the evidence.
 // $id: the case's id
+// Phrase: Evidence of case $id
+// Action: Show evidence
 MATCH (it:GraphadCase {prefix: 'graphad', caseId: $id})
 WITH it, it.evidenceSources + it.evidenceTargets AS linked
 WITH it, linked, COLLECT { UNWIND it.members + linked AS id RETURN DISTINCT id } AS ids

@@ -1,6 +1,7 @@
 // The flagged relationships, highest score first, with their real paths.
 // $type = "": only those of this type
 // $limit = 20: how many
+// Phrase: Flagged relationships
 CALL () {
   // <flagged>
   MATCH path = (source)-[via]->(target) WHERE via.graphadEdgeReason IS NOT NULL

@@ -1,5 +1,7 @@
 // A node's rule and the subgraph that it covers: a row for each edge, with its real paths.
 // $id: the node's id
+// Phrase: Explain $id
+// Action: Explain
 WITH [$id] AS ids
 CALL (ids) {
   // <nodes>

@@ -1,6 +1,8 @@
 // The other subgraphs that a node's rule covers, highest score first.
 // $id: the node's id
 // $limit = 10: how many, of the 100 that are stored for each rule
+// Phrase: Look-alikes of $id
+// Action: Show look-alikes
 WITH [$id] AS ids
 CALL (ids) {
   // <nodes>

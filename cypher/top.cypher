@@ -1,8 +1,13 @@
 // The nodes with the highest scores.
 // $limit = 10: how many
+// $label = "": only those with this label
+// Phrase: Top anomalies
+// Phrase: Top $limit anomalies
+// Phrase: Top anomalies with label $label
 CALL () {
   // <each>
-  MATCH (node/*labels*/) WHERE node.graphadScore IS NOT NULL
+  MATCH (node/*labels*/)
+  WHERE node.graphadScore IS NOT NULL AND $label IN [''] + labels(node)
   RETURN node ORDER BY node.graphadScore DESC, elementId(node) LIMIT $limit
   // </each>
 }

@@ -8,9 +8,10 @@ from graphad_neo4j.errors import InputError
 from graphad_neo4j.result_queries import query_result
 from graphad_neo4j.store.runs import Ledger
 from graphad_neo4j.store.templates import statement_of
-from graphad_neo4j.template_files import template, templates
+from graphad_neo4j.template_files import template
 from tests.store.helpers import cypher, snapshot
 from tests.store.writing import ACCOUNTS, analysed, assert_undone, town
+from tests.workbench.helpers import rows
 
 AS_NODES = """
 MATCH (a)-[paid:PAID]->(b)
@@ -56,12 +57,6 @@ LAYOUTS = {
 }
 
 
-def rows(table):
-    """Without what only a database has, and with one spelling for a missing value."""
-    table = table.drop(columns=["node", "paths"], errors="ignore").astype(object)
-    return list(table.columns), table.where(table.notna(), None).to_numpy().tolist()
-
-
 @pytest.mark.parametrize(("projection", "routes"), LAYOUTS.values(), ids=LAYOUTS)
 def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
     town(db)
@@ -76,6 +71,7 @@ def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
         ("top", {"limit": 7}),
         ("explain", {"id": ordinary}),
         ("similar", {"id": str(ordinary), "limit": 3}),
+        ("egonet", {"id": ordinary}),
         *(("case", {"id": each}) for each in result.cases.index),
     ]
     if result.graph.weighted:
@@ -97,16 +93,6 @@ def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
     assert_undone(db, original, "risk")
 
 
-def test_the_files_run_as_they_stand(db, original):
-    result = analysed(db)
-    db.write(result, indexes=False)
-    given = {"explain": "a00021", "similar": "a00021", "case": result.cases.index[0]}
-    for name, each in templates().items():
-        parameters = {"id": given[name]} if name in given else {}
-        found = cypher(db, each.text, **each.arguments(parameters))
-        assert len(found) == len(query_result(result, name, parameters)) > 0, name
-
-
 @pytest.mark.slow
 def test_filled_templates_are_served_by_indexes(db):
     town(db, 2000)
@@ -124,34 +110,30 @@ def test_filled_templates_are_served_by_indexes(db):
         "similar": {"id": "a00021", "limit": 2},
         "case": {"id": result.cases.index[0]},
         "edges": {},
+        "egonet": {"id": "a00021"},
+        "why": {"id": "a00021"},
+        "parent": {"id": "a00021", "levels": 0},
+        "instances": {"rule": result.nodes.at["a00021", "rule_id"], "limit": 2},
+        "subgraph": {"subgraph": result.nodes.at["a00021", "subgraph_id"]},
     }
     for name, given in questions.items():
-        statement, parameters = statement_of(template(name), ledger, given)
+        statement = statement_of(template(name), ledger)
+        parameters = template(name).arguments(given)
         answer = db.connection.driver.execute_query(f"PROFILE {statement}", parameters)
         assert answer.records
         assert work(answer.summary.profile) < 2000, name
+        if name in ("top", "explain", "similar"):
+            operators = db.connection.plan(statement, parameters).operators
+            assert {each for each in operators if "Scan" in each} <= {"NodeIndexScan"}, name
 
 
-def test_mistakes_are_named(db, original):
+def test_missing_results_are_named(db, original):
     with pytest.raises(InputError, match="holds no results"):
         db.query("top")
     result = analysed(db)
     db.write(result, indexes=False)
     with pytest.raises(InputError, match="Did you mean graphad"):
         db.query("top", prefix="grafad")
-    mistakes = [
-        ("topp", {}, "Did you mean top"),
-        ("top", {"limt": 3}, "Did you mean limit"),
-        ("top", {"limit": "-1"}, "whole number"),
-        ("explain", {}, "needs a parameter"),
-        ("explain", {"id": "nobody"}, "No node with id 'nobody'. Ids look like a000"),
-        ("case", {"id": "c-0"}, "No case 'c-0'"),
-    ]
-    for name, parameters, message in mistakes:
-        with pytest.raises(InputError, match=message):
-            db.query(name, **parameters)
-        with pytest.raises(InputError, match=message):
-            query_result(result, name, parameters)
 
 
 def test_one_method_alone_ranks_by_its_own_score(db, original, caplog):

@@ -5,10 +5,12 @@ here, never understood: the server's planner says whether the pieces make a quer
 """
 
 import re
+from collections.abc import Mapping
+from datetime import date, datetime
 from typing import Any
 
 from graphad_neo4j.store.connection import Connection, StatementError
-from graphad_neo4j.store.cypher import name, where
+from graphad_neo4j.store.cypher import literal, name, where
 from graphad_neo4j.store.user_query import UserQuery
 
 MOST_ROUTES = 100
@@ -28,6 +30,35 @@ _RETURN = re.compile(
 )
 _PATTERN_START = re.compile(rf"(?:{_WORD_START}MATCH\b|,)(?:\s*(\w+)\s*=)?", re.I)
 _ALIASED = re.compile(r"\s*([^,]+?)\s+AS\s+(\w+)", re.I)
+_PARAMETER = re.compile(rf"\$(?P<name>\w+|`[^`]+`)|{_COMMENT_OR_TEXT.pattern}", re.S | re.I)
+
+
+def with_values(text: str, parameters: Mapping[str, Any]) -> str:
+    """A query with the values of these parameters written into it."""
+
+    def value(found: re.Match[str]) -> str:
+        named = (found["name"] or "").strip("`")
+        return spelled(parameters[named]) if named in parameters else found[0]
+
+    return _PARAMETER.sub(value, text)
+
+
+def spelled(value: Any) -> str:
+    """A parameter's value as a Cypher expression."""
+    match value:
+        case str():
+            return literal(value)
+        case datetime():
+            return f"{'' if value.tzinfo else 'local'}datetime('{value.isoformat()}')"
+        case date():
+            return f"date('{value.isoformat()}')"
+        case list():
+            return f"[{', '.join(map(spelled, value))}]"
+        case dict():
+            return f"{{{', '.join(f'{name(key)}: {spelled(it)}' for key, it in value.items())}}}"
+        case None:
+            return "null"
+    return f"({value})" if value < 0 else str(value).lower()
 
 
 def tracer_for(connection: Connection, query: UserQuery, parameters: dict[str, Any]) -> str | None:
