@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cached_property
 
 from graphad_neo4j.views.pictures import Painter, most_linked
-from graphad_neo4j.views.source import LOOK_ALIKES, Level, Link, Record, Source, Subgraph
+from graphad_neo4j.views.source import LOOK_ALIKES, Level, Link, Record, Source, Subgraph, outwards
 from graphad_neo4j.wording import counted
 
 _MOST_PARTS = 5
@@ -70,6 +70,7 @@ class Surroundings:
     levels: dict[str, Level]
     subgraphs: dict[str, Subgraph]
     painter: Painter
+    whole: bool
     children: dict[str, list[Level]] = field(default_factory=lambda: defaultdict(list))
 
     @classmethod
@@ -84,20 +85,19 @@ class Surroundings:
         for each in subgraphs.values():
             named.update(each.members, most_linked(each.members, each.links))
         painter = Painter(list(source.overview.labels), source.nodes(named), source.run.directed)
-        around = cls(rules, levels, subgraphs, painter)
+        around = cls(rules, levels, subgraphs, painter, source.run.whole)
         for subgraph_id, level in levels.items():
             around.children[subgraph_id[:-1].rpartition("/")[0] + "/"].append(level)
         return around
 
     def rule_of(self, case: Case) -> Record | None:
         """None also for a judged case whose subgraph later runs no longer have."""
-        level = self.levels.get(case.row.get("subgraph_id", ""))
-        return level and self.rules.get(level.rule_id)
+        covered = case.row.get("subgraph_id") in self.subgraphs
+        return self.rules.get(case.row["rule_id"]) if covered else None
 
     def outer(self, subgraph_id: str) -> list[tuple[str, str]]:
         """Name and size of each subgraph, from the outermost to this one."""
-        paths = [subgraph_id[: at + 1] for at, each in enumerate(subgraph_id) if each == "/"]
-        return [self._caption(self.levels[each]) for each in paths]
+        return [self._caption(self.levels[each]) for each in outwards(subgraph_id)[::-1]]
 
     def inner(self, subgraph_id: str) -> list[tuple[str, str]]:
         """The same for the largest subgraphs directly within it."""
@@ -106,7 +106,8 @@ class Surroundings:
         return [*map(self._caption, parts[:_MOST_PARTS]), *more]
 
     def _caption(self, level: Level) -> tuple[str, str]:
-        return self.rules[level.rule_id]["name"], counted(level.size, "node")
+        name = self.rules.get(level.rule_id, {}).get("name", "subgraph")
+        return name, counted(level.size, "node" if self.whole else "stored node")
 
     def look_alikes(self, subgraph_id: str) -> list[str]:
         best = self.rules[self.levels[subgraph_id].rule_id]["top_instances"]

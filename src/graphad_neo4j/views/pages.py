@@ -32,10 +32,10 @@ def exact(value: float) -> str:
     return f"{value:,.2f}" if round(value, 2) == value and abs(value) < 1e15 else f"{value:,.15g}"
 
 
-def when(time: datetime | float, day_only: bool = False) -> str:
-    if day_only and isinstance(time, datetime):
-        return f"{time:%Y-%m-%d}"
-    return wording.moment(time).removeprefix("at ")
+def when(time: object, day_only: bool = False) -> str:
+    if isinstance(time, datetime):
+        return f"{time:%Y-%m-%d}" if day_only else wording.moment(time)
+    return f"{time:.15g}" if isinstance(time, float) else str(time)
 
 
 def method_name(name: str) -> str:

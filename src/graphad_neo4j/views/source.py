@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -40,7 +41,8 @@ class Subgraph:
     members: list[str]
     """The highest-scoring first."""
     links: list[Link]
-    boundary: tuple[int, int] | None = None
+    """The pairs that are linked."""
+    boundary: tuple[int, int]
     """How many relationships enter it and leave it."""
 
 
@@ -54,6 +56,8 @@ class Run:
     seconds: dict[str, float]
     facts: dict[str, str] = field(default_factory=dict)
     """Where and when, by caption."""
+    whole: bool = True
+    """Whether every node's results are at hand. If not, a subgraph may be larger than it seems."""
 
     @property
     def directed(self) -> bool:
@@ -77,6 +81,11 @@ class Source(Protocol):
 
     def nodes(self, node_ids: Collection[str]) -> dict[str, Node]:
         """Those that still exist."""
+
+
+def outwards(subgraph_id: str) -> list[str]:
+    """A subgraph's id, and those of the subgraphs around it."""
+    return [subgraph_id[: end.end()] for end in re.finditer("/", subgraph_id)][::-1]
 
 
 def links_of(edges: pd.DataFrame) -> list[Link]:
@@ -141,7 +150,9 @@ class ResultSource:
             inner = rows[inside[source] & inside[target]]
             entering, leaving = (int(each[nodes].sum()) - len(inner) for each in degrees)
             best = nodes[np.argsort(-scores[nodes], kind="stable")[:MOST_MEMBERS]]
-            links = links_of(graph.relationships(inner[:MOST_LINKS]))
+            pairs = np.unique(np.column_stack([graph.source[inner], graph.target[inner]]), axis=0)
+            ends = (map(str, graph.ids[each]) for each in pairs[:MOST_LINKS].T)
+            links = [Link(*each) for each in zip(*ends, strict=True)]
             return Subgraph(list(map(str, graph.ids[best])), links, (entering, leaving))
 
         return {subgraph_id: subgraph(nodes) for subgraph_id, nodes in members.items()}
