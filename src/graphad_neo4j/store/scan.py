@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from graphad_neo4j import progress
-from graphad_neo4j.arrays import Ints
+from graphad_neo4j.arrays import Array, Ints
 from graphad_neo4j.store.batches import in_batches
 from graphad_neo4j.store.connection import BatchTooLargeError, Connection
 
@@ -33,19 +33,19 @@ Columns: TypeAlias = "dict[str, pd.Series[Any]]"
 
 @dataclass(frozen=True)
 class Field:
-    """One column: its Cypher expression, and how the list that arrives becomes an array."""
+    """One column: its Cypher expression, and how the list or array that arrives is converted."""
 
     expression: str
-    convert: Callable[[list[Any]], pd.Series[Any]]
+    convert: Callable[[Any], pd.Series[Any]]
 
 
 def integer_field(expression: str) -> Field:
     return Field(expression, _integers)
 
 
-def _integers(values: list[int] | range) -> pd.Series[Any]:
-    if isinstance(values, range):
-        return pd.Series(values)
+def _integers(values: list[int] | range | Ints) -> pd.Series[Any]:
+    if not isinstance(values, list):
+        return pd.Series(values, copy=False)
     return pd.Series(np.fromiter(values, np.int64, len(values)), copy=False)
 
 
@@ -62,7 +62,9 @@ def or_nan(expression: str) -> str:
     return f"coalesce({expression}, NaN)"
 
 
-def numbers(values: list[Any]) -> pd.Series[Any]:
+def numbers(values: list[Any] | Array) -> pd.Series[Any]:
+    if isinstance(values, np.ndarray):
+        return pd.Series(values.astype(np.float64, copy=False), copy=False)
     try:
         return pd.Series(np.asarray(array.array("d", values)), copy=False)
     except TypeError:
@@ -70,8 +72,10 @@ def numbers(values: list[Any]) -> pd.Series[Any]:
 
 
 def _collected(fields: Mapping[str, Field]) -> str:
-    """The expression that gathers all rows into one list per field."""
-    return "[" + ", ".join(f"collect({field.expression})" for field in fields.values()) + "]"
+    """Gathers all rows into one list per field, named c0, c1 and so on."""
+    return ", ".join(
+        f"collect({field.expression}) AS c{at}" for at, field in enumerate(fields.values())
+    )
 
 
 def _converted(fields: Mapping[str, Field], lists: Sequence[Any]) -> Columns:
@@ -134,12 +138,10 @@ def scan(
     listed = "range($first, $last)" if isinstance(ids, range) else "$ids"
     implied = list(fields).index(sought) if sought and isinstance(ids, range) else None
     sent = ", ".join(
-        f"CASE WHEN lists[{at}] <> {listed} THEN lists[{at}] END"
-        if at == implied
-        else f"lists[{at}]"
+        f"CASE WHEN c{at} <> {listed} THEN c{at} END AS c{at}" if at == implied else f"c{at}"
         for at in range(len(fields))
     )
-    statement = f"{match(listed)} WITH {_collected(fields)} AS lists RETURN [{sent}] AS columns"
+    statement = f"{match(listed)} WITH {_collected(fields)} RETURN {sent}"
 
     def read(batch: slice) -> Columns:
         part = ids[batch]
@@ -148,8 +150,8 @@ def scan(
             if isinstance(part, range)
             else {"ids": part.tolist()}
         )
-        [row] = connection.read(statement, {**(parameters or {}), **chosen})
-        return _converted(fields, [part if each is None else each for each in row["columns"]])
+        columns = connection.read_columns(statement, {**(parameters or {}), **chosen})
+        return _converted(fields, [part if each is None else each for each in columns])
 
     largest, threads = max(1, BATCH_ROWS // rows_per_id), connection.concurrency
     batches = in_batches(description, len(ids), read, largest=largest, threads=threads)
@@ -161,15 +163,14 @@ def all_at_once(
 ) -> Columns | None:
     """The fields of all rows from one run of the query, unless they are too many for that."""
     most = _VALUES_PER_PART // len(fields)
+    sent = ", ".join(f"CASE WHEN size(c0) <= {most} THEN c{at} END" for at in range(len(fields)))
     try:
-        [row] = connection.read(
-            f"{match} WITH * LIMIT {most + 1} WITH {_collected(fields)} AS columns "
-            f"RETURN CASE WHEN size(columns[0]) <= {most} THEN columns END AS columns",
-            parameters,
+        columns = connection.read_columns(
+            f"{match} WITH * LIMIT {most + 1} WITH {_collected(fields)} RETURN {sent}", parameters
         )
     except BatchTooLargeError:
         return None
-    return None if row["columns"] is None else _converted(fields, row["columns"])
+    return None if columns[0] is None else _converted(fields, columns)
 
 
 def scan_query(
@@ -190,15 +191,16 @@ def scan_query(
     parts = 1 + count * len(fields) // _VALUES_PER_PART
     while parts <= _MOST_PARTS:
         statement = (
-            f"{match} WITH * WHERE ({spread}) % {parts} = $graphad_part "
-            f"RETURN {_collected(fields)} AS columns"
+            f"{match} WITH * WHERE ({spread}) % {parts} = $graphad_part RETURN {_collected(fields)}"
         )
         batches = []
         try:
             with progress.step(description, parts) as advance:
                 for part in range(parts):
-                    [row] = connection.read(statement, parameters | {"graphad_part": part})
-                    batches.append(_converted(fields, row["columns"]))
+                    columns = connection.read_columns(
+                        statement, parameters | {"graphad_part": part}
+                    )
+                    batches.append(_converted(fields, columns))
                     advance(1)
             return _joined(fields, batches)
         except BatchTooLargeError:
