@@ -46,6 +46,12 @@ def not_before(graph: Graph, moment: float | str, option: str) -> Bools:
         raise InputError(str(error).replace("'since'", f"'{option}'")) from None
 
 
+def arrivals(graph: Graph, later: Bools) -> Bools:
+    """Which nodes have their first relationship with a time among these last ones."""
+    first = first_seen(graph)
+    return np.isfinite(first) & (first >= clock(graph)[later].min(initial=np.inf))
+
+
 def without(graph: Graph, later: Bools) -> tuple[Graph, Ints]:
     """The graph before these relationships and the nodes they bring, and where its nodes stand."""
     if not later.any():

@@ -28,14 +28,13 @@ _MOST_EXPLAINED = 10_000
 def lesson(graph: Graph, known_at: float | str | None) -> tuple[Bools, Floats]:
     """The relationships that are too late to learn from, and the labels that are not."""
     truth = np.full(graph.node_count, np.nan) if graph.truth is None else graph.truth.copy()
-    first = past.first_seen(graph)
     if graph.selection.until is not None:
         # A node with no relationship so far belongs to a later time.
-        truth[np.isinf(first)] = np.nan
+        truth[np.isinf(past.first_seen(graph))] = np.nan
     if known_at is None:
         return past.later_than_the_known(graph, ~np.isnan(truth)), truth
     later = past.not_before(graph, known_at, "known_at")
-    truth[np.isfinite(first) & (first >= past.clock(graph)[later].min(initial=np.inf))] = np.nan
+    truth[past.arrivals(graph, later)] = np.nan
     return later, truth
 
 
