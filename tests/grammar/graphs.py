@@ -102,7 +102,7 @@ def assert_consistent(result):
     assert rules.instances.to_dict() == subgraphs.rule_id.value_counts().to_dict()
     rule_of = subgraphs.rule_id.to_dict()
     paths = nodes.subgraph_id.to_dict()
-    for rule_id, rule_ids, path in nodes.itertuples(index=False):
+    for rule_id, rule_ids, path in nodes.iloc[:, :3].itertuples(index=False):
         outwards = [path[: end + 1] for end in range(len(path))[::-1] if path[end] == "/"]
         assert [rule_of[each] for each in outwards] == list(rule_ids)
         assert rule_ids[0] == rule_id

@@ -63,7 +63,8 @@ def test_the_most_frequent_pair_goes_first_and_apply_remembers_it(tmp_path):
         """A long random tree of one type, which ends in a link of either type at one node."""
         random = Random(0)
         tree = [(random.randrange(10, node), node, kind) for node in range(11, 400)]
-        return graph_of([*tree, (10, 0, "Z"), (0, 1, "Z"), (1, 2, "A"), (2, 3, "B"), (3, 0, "Z")])
+        ties = [(10 + node, node, "Z") for node in range(4)] + [(20, 2, "Z")]
+        return graph_of([*tree, *ties, (0, 1, "Z"), (1, 2, "A"), (2, 3, "B"), (3, 0, "Z")])
 
     def partner(result):
         return covered(result, result.nodes.subgraph_id[2]) & {1, 3}

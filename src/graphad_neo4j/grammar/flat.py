@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from graphad_neo4j.arrays import Array, Bools, Ints
+from graphad_neo4j.graph import Graph
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
@@ -31,6 +32,11 @@ def mix(values: Array) -> Hashes:
 def name_hashes(names: Iterable[str]) -> Hashes:
     digests = b"".join(sha256(name.encode()).digest()[:8] for name in names)
     return np.frombuffer(digests, "<u8").astype(np.uint64)
+
+
+def id_hashes(graph: Graph) -> Hashes:
+    ids = graph.ids if graph.ids.dtype != object else graph.ids.map(repr)
+    return pd.util.hash_array(ids.to_numpy(), categorize=False)
 
 
 def sums(group: Ints, values: Array, count: int) -> Array:

@@ -30,10 +30,20 @@ def contract_focus(contraction: Contraction, level: Level, sets: list[Ints], gra
     return contraction.outermost(heads)
 
 
+def contract_groups(contraction: Contraction, level: Level, group: Ints) -> None:
+    """Make each group one subgraph, of one rule if it fits and else of several; -1 is no group."""
+    inner = level.within(group)
+    nodes = inner.only(inner.color < len(level.alphabet.colors) - 1)
+    _cover_nodes(contraction, nodes, np.empty(0, np.int64))
+    _enclose(contraction, inner, group[group >= 0])
+
+
 def _cover_nodes(contraction: Contraction, level: Level, heads: Ints) -> None:
     """Give every node its innermost rule: its whole component, or else a telling piece of it."""
     cap = contraction.cap
     level = contraction.replace(level, components(level))
+    if len(level) == 0:
+        return
     level = contraction.replace(level, _dense_cores(level, _leads(level, heads)))
     level = contraction.replace(level, _stars(level, _leads(level, heads), cap))
     flagged = np.isin(level.vertices, heads)

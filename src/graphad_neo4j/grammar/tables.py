@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphad_neo4j.arrays import Ints
-from graphad_neo4j.grammar.flat import Hashes, mix, name_hashes, offsets, places
+from graphad_neo4j.grammar.flat import Hashes, id_hashes, mix, name_hashes, offsets, places
 from graphad_neo4j.grammar.names import title_of
 from graphad_neo4j.grammar.parse import Parse
 from graphad_neo4j.grammar.sentences import sentence_for
@@ -59,9 +59,7 @@ def _text(strings: pa.Array) -> Any:
 
 def _fingerprints(graph: Graph, parse: Parse, rule_hashes: Hashes) -> Hashes:
     """Per vertex, a hash of the ids below it and of the rules that gather them."""
-    ids = graph.ids if graph.ids.dtype != object else graph.ids.map(repr)
-    own = pd.util.hash_array(ids.to_numpy(), categorize=False)
-    hashes = np.concatenate([own, rule_hashes[parse.rule]])
+    hashes = np.concatenate([id_hashes(graph), rule_hashes[parse.rule]])
     for layer in reversed(parse.layers[1:]):
         np.add.at(hashes, parse.parent[layer], mix(hashes[layer]))
     return mix(hashes)
