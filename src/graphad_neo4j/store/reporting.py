@@ -111,7 +111,8 @@ class StoredSource:
 
     def levels(self, roots: Collection[str]) -> dict[str, Level]:
         rows = self._read(
-            "UNWIND $asked AS root MATCH (it/*labels*/) WHERE it.graphadSubgraphId STARTS WITH root "
+            "UNWIND $asked AS root "
+            "MATCH (it/*labels*/) WHERE it.graphadSubgraphId STARTS WITH root "
             "RETURN it.graphadSubgraphId AS path, it.graphadRuleIds AS rules, count(*) AS size",
             roots,
         )

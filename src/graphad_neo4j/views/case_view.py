@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -57,6 +58,16 @@ class Case:
         return times[:: max(len(times) - 1, 1)]
 
 
+def cases_of(source: Source) -> list[Case]:
+    return [Case(rank, row) for rank, row in enumerate(source.cases(), 1)]
+
+
+def painter_for(source: Source, shown: Iterable[Case | Subgraph]) -> Painter:
+    """With the labels and scores of the nodes that these drawings have."""
+    named = {node for each in shown for node in most_linked(each.members, each.links, each.lead)}
+    return Painter(list(source.overview.labels), source.nodes(named), source.run.directed)
+
+
 def pattern_name(pattern: str) -> str:
     joined = pattern.startswith(("fan_", "scatter_", "gather_"))
     return pattern.replace("_", "-" if joined else " ").capitalize()
@@ -81,10 +92,7 @@ class Surroundings:
         wanted |= {it for each in covered for it in rules[each["rule_id"]]["top_instances"]}
         levels = source.levels({each.partition("/")[0] for each in wanted})
         subgraphs = source.subgraphs(sorted(wanted & levels.keys()))
-        named = {it for each in cases for it in most_linked(each.members, each.links, each.lead)}
-        for each in subgraphs.values():
-            named.update(each.members, most_linked(each.members, each.links))
-        painter = Painter(list(source.overview.labels), source.nodes(named), source.run.directed)
+        painter = painter_for(source, [*cases, *subgraphs.values()])
         around = cls(rules, levels, subgraphs, painter, source.run.whole)
         for subgraph_id, level in levels.items():
             around.children[subgraph_id[:-1].rpartition("/")[0] + "/"].append(level)

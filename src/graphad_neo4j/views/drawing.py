@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import cmath
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from graphad_neo4j.views.layout import placed
 
-_LETTER = 7.6
-"""A generous width, in pixels."""
+_LETTER, _LINE = 8.2, 14
+"""A generous width and the height of a line, in pixels."""
 _LONGEST_CAPTION = 22
 _SIDES = {-1j: "middle", 1j: "middle", -1: "end", 1: "start"}
 
@@ -24,7 +25,8 @@ class Dot:
     look: str = ""
     """CSS classes."""
     at: complex = 0
-    caption_at: complex = 0
+    lines: list[tuple[str, complex]] = field(default_factory=list)
+    """The caption's lines, each with its place as seen from the dot."""
     anchor: str = ""
 
 
@@ -67,7 +69,7 @@ def drawn(dots: list[Dot], arrows: list[Arrow], *, directed: bool, scale: float 
         bend = 0.28 if _passes_a_dot(start, end, places, radius) else 0.13 * two_way
         # Arrows crowd together at a hub, so a caption keeps to the quieter end.
         busier = len(headings[arrow.source]) - len(headings[arrow.target])
-        along = 0.5 + 0.17 * max(-1, min(1, busier / 4))
+        along = 0.5 + 0.2 * max(-1, min(1, busier / 4))
         reach.append(_route(arrow, start, end, radius, bend, along, directed))
     for dot in dots:
         dot.at = places[dot.id]
@@ -130,14 +132,28 @@ def _caption(dot: Dot, headings: Sequence[complex], radius: float) -> list[compl
     """Puts the caption on the side with the most room, and returns its corners."""
     if not dot.caption:
         return []
-    dot.caption = shortened(dot.caption)
 
     def crowding(side: complex) -> float:
-        return round(max(((each / side).real for each in headings), default=0), 2)
+        nearest = max(((each / side).real for each in headings), default=0)
+        return max(round(nearest, 2), 0.6 if len(headings) == 2 and side.imag else -1)
 
-    side = min(_SIDES, key=crowding)
+    side, lines = min(_SIDES, key=crowding), _wrapped(dot.caption)
+    half = complex(_LETTER * max(map(len, lines)), _LINE * len(lines)) / 2
+    anchor = side * (radius + 7) + 1j * side.imag * (half.imag - 1)
     dot.anchor = _SIDES[side]
-    dot.caption_at = dot.at + side * (radius + (12 if side.imag else 7))
-    width = _LETTER * len(dot.caption)
-    left = dot.caption_at - width * (1 - side.real) / 2 + radius
-    return [left, left + width - 2 * radius]
+    dot.lines = [
+        (line, anchor + 1j * (_LINE * (at + 0.5) - half.imag)) for at, line in enumerate(lines)
+    ]
+    centre, inner = dot.at + anchor + side.real * half.real, half - complex(radius, radius)
+    return [centre - inner, centre + inner]
+
+
+def _wrapped(text: str) -> list[str]:
+    """In two lines if it is long, parted between words where that is possible."""
+    if len(text) <= _LONGEST_CAPTION:
+        return [text]
+    text = shortened(text, 2 * _LONGEST_CAPTION)
+    middle = len(text) // 2
+    gaps = [each.end() for each in re.finditer(r"[\W_]", text) if abs(each.end() - middle) < 7]
+    cut = min(gaps, key=lambda each: abs(each - middle), default=middle)
+    return [text[:cut], text[cut:]]

@@ -50,8 +50,8 @@ def _layers(graph: Network) -> list[list[str]] | None:
 
 
 def _in_layers(graph: Network, layers: list[list[str]]) -> Places:
-    across = np.clip(560 / max(len(layers) - 1, 1), 125, 300)
-    down = np.clip(290 / max(max(map(len, layers)) - 1, 1), 27 if len(layers) < 3 else 40, 120)
+    across = np.clip(560 / max(len(layers) - 1, 1), 130, 340)
+    down = np.clip(290 / max(max(map(len, layers)) - 1, 1), 30 if len(layers) < 3 else 46, 120)
     places: Places = {}
 
     def height(node: str) -> tuple[float, int]:

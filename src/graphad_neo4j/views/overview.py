@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from graphad_neo4j.arrays import Bools
+from graphad_neo4j.arrays import Bools, Ints
+from graphad_neo4j.explanation_signals import score_steps, signals_of
 from graphad_neo4j.result import Result, ranking_column
-from graphad_neo4j.subgraphs import scores_of, top_nodes
+from graphad_neo4j.subgraphs import scores_of
 from graphad_neo4j.wording import moment
 
 LAWS = {
@@ -20,7 +21,7 @@ LAWS = {
 }
 """The columns along x and y."""
 GRID = (44, 32)
-_SCORE_BINS, _TOP_NODES, _LABELS_PLOTTED, _MARKS, _CURVE_POINTS = 40, 10, 3, 25, 400
+_SCORE_BINS, _TOP_NODES, _LABELS_PLOTTED, _MARKS, _CURVE_POINTS = 40, 8, 3, 25, 400
 
 
 class Node(BaseModel):
@@ -28,7 +29,6 @@ class Node(BaseModel):
     label: str = ""
     score: float | None = None
     flagged: bool = False
-    reason: str = ""
 
 
 class LawPlot(BaseModel):
@@ -55,7 +55,8 @@ class Overview(BaseModel):
     highest: float
     histogram: list[int]
     """Nodes by score, from 0 to `highest`."""
-    top: list[Node]
+    top: list[tuple[Node, str]]
+    """The highest-scoring nodes that are not flagged, and what stands out most in each."""
     laws: list[LawPlot]
     curves: dict[str, dict[str, list[tuple[float, float]]]]
     """By method and measure: epochs and values."""
@@ -77,7 +78,7 @@ def overview_of(result: Result) -> Overview:
         flagged=int(nodes["flagged"].sum()) if "flagged" in nodes else None,
         highest=highest,
         histogram=np.histogram(scores, _SCORE_BINS, (0, highest))[0].tolist(),
-        top=nodes_at(result, graph.ids.get_indexer(top_nodes(result, _TOP_NODES).iloc[:, 0])),
+        top=_top(result),
         laws=_law_plots(result, list(labels)[:_LABELS_PLOTTED]) if "laws" in result.tables else [],
         curves={
             name.removesuffix("_training"): _curves(table)
@@ -87,9 +88,21 @@ def overview_of(result: Result) -> Overview:
     )
 
 
-def nodes_at(result: Result, positions: Any) -> list[Node]:
+def _top(result: Result) -> list[tuple[Node, str]]:
+    scores = scores_of(result).reset_index(drop=True)
+    if "flagged" in result.nodes:
+        scores = scores[~result.nodes["flagged"].to_numpy()]
+    positions = scores[scores > 0].nlargest(_TOP_NODES).index.to_numpy()
+    steps = score_steps(result)
+    rows = result.nodes.filter(regex="_(score|pattern)$").iloc[positions].to_dict("records")
+    signals = [signals_of(present(row), steps) for row in rows] or [[]] * len(positions)
+    abouts = [each[0].about if each else "" for each in signals]
+    return list(zip(nodes_at(result, positions), abouts, strict=True))
+
+
+def nodes_at(result: Result, positions: Ints) -> list[Node]:
     rows = result.nodes.iloc[positions]
-    table = rows.filter(["flagged", "reason"]).assign(
+    table = rows.filter(["flagged"]).assign(
         id=list(map(str, rows.index)),
         label=np.asarray(result.graph.labels[positions]),
         score=scores_of(result).to_numpy(float)[positions],

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -46,8 +48,8 @@ def method_name(name: str) -> str:
 
 def setting(value: object) -> str:
     match value:
-        case True:
-            return "yes"
+        case bool():
+            return "yes" if value else "no"
         case float():
             return f"{value:g}"
         case list():
@@ -55,6 +57,10 @@ def setting(value: object) -> str:
         case dict():
             return wording.abridged([f"{k} = {setting(v)}" for k, v in value.items()], 20)
     return " ".join(str(value).split())
+
+
+def tally(words: Iterable[str]) -> list[tuple[str, int]]:
+    return Counter(words).most_common()
 
 
 def _shown(value: object) -> object:
@@ -74,7 +80,7 @@ def _environment() -> Environment:
     )
     filters = (
         *(wording.amount, wording.counted, wording.listed, wording.abridged, exact, when),
-        *(pattern_name, method_name, setting, drawing.shortened, drawing.xy, math.log10),
+        *(pattern_name, method_name, setting, tally, drawing.shortened, drawing.xy, math.log10),
     )
     environment.filters |= {each.__name__: each for each in filters}
     environment.filters["commas"] = "{:,}".format

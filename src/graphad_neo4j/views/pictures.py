@@ -13,7 +13,7 @@ from graphad_neo4j.views.overview import Node
 from graphad_neo4j.views.source import Link
 from graphad_neo4j.wording import amount, counted, listed
 
-_MOST_DOTS, MOST_ARROWS, _MOST_CAPTIONED = 40, 120, 18
+_MOST_DOTS, MOST_ARROWS, _MOST_CAPTIONED = 40, 120, 20
 _COLOURS = 6
 _THUMBNAIL, _RULE = 0.36, 0.5
 
@@ -28,7 +28,7 @@ class Painter:
     directed: bool
 
     def colour(self, label: str) -> str:
-        return f"hue{self.labels.index(label) % _COLOURS if label in self.labels else 0}"
+        return f"hue{self.labels.index(label) % _COLOURS}" if label in self.labels else "unknown"
 
     def node(self, node_id: str) -> Node:
         return self.nodes.get(node_id) or Node(id=node_id)
@@ -43,8 +43,9 @@ class Painter:
                 ends = link.source, link.target
                 bundles[ends if self.directed else min(ends, ends[::-1])].append(link)
         heaviest = sorted(bundles, key=lambda ends: -_total(bundles[ends]))[:MOST_ARROWS]
+        crowded = len(heaviest) > min(_MOST_CAPTIONED, 1.8 * len(shown))
         arrows = [
-            Arrow(*ends) if small else self._arrow(ends, bundles[ends], len(heaviest))
+            Arrow(*ends) if small else self._arrow(ends, bundles[ends], crowded)
             for ends in sorted(heaviest)
         ]
         dots = [self._dot(self.node(each), lead, small) for each in shown]
@@ -90,15 +91,15 @@ class Painter:
         tip = f"{node.label} {node.id}{score}{', flagged' * node.flagged}".strip()
         return Dot(node.id, node.id, tip, look)
 
-    def _arrow(self, ends: tuple[str, str], links: list[Link], among: int) -> Arrow:
+    def _arrow(self, ends: tuple[str, str], links: list[Link], crowded: bool) -> Arrow:
         types = sorted({each.type for each in links} - {""})
         total = amount(_total(links)) if any(each.weight is not None for each in links) else ""
         many = f"({len(links):,})" if len(links) > 1 else ""
         what = counted(len(links), f"{listed(types, 'or')} relationship".strip())
         tip = f"{ends[0]} {'→' if self.directed else '–'} {ends[1]}: {what}"
         tip += f", {total}{' in all' * (len(links) > 1)}" * bool(total)
-        look = "crowded" * (among > _MOST_CAPTIONED)
-        return Arrow(*ends, shortened("|".join(types), 16), f"{total} {many}".strip(), tip, look)
+        caption = f"{total} {many}".strip()
+        return Arrow(*ends, shortened("|".join(types), 16), caption, tip, "crowded" * crowded)
 
 
 def most_linked(members: Sequence[str], links: Sequence[Link], lead: str = "") -> list[str]:

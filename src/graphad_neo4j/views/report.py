@@ -15,15 +15,14 @@ from graphad_neo4j import progress
 from graphad_neo4j.cases import MOST_EVIDENCE
 from graphad_neo4j.errors import ConflictError, InputError, suggestion
 from graphad_neo4j.result import Result
-from graphad_neo4j.views.case_view import Case, Surroundings
+from graphad_neo4j.views.case_view import Case, Surroundings, cases_of
 from graphad_neo4j.views.pages import asset, rendered
 from graphad_neo4j.views.source import ResultSource, Source
 
 MOST_DRAWN, MOST_LISTED = 200, 5000
 _BYTES_DRAWN, _BYTES_LISTED = 5_500_000, 8_500_000
 """Where cases are large or ids long, these end the two parts sooner."""
-EVIDENCE_ROWS = 100
-_MOST_RULES = 8
+_EVIDENCE_ROWS, _MOST_RULES = 100, 8
 _SIGNATURE = b'<meta name="generator" content="graphad'
 
 
@@ -51,10 +50,15 @@ def _check_replaceable(path: Path) -> None:
 
 
 def report_html(source: Source, case_ids: Sequence[str] = ()) -> str:
-    everything = [Case(rank, row) for rank, row in enumerate(source.cases(), 1)]
+    everything = cases_of(source)
     cases = _chosen(everything, case_ids) if case_ids else everything
-    values = page_values(source, everything, cases[:MOST_DRAWN])
-    values["most_rows"] = MOST_EVIDENCE if case_ids else EVIDENCE_ROWS
+    around = Surroundings.of(source, cases[:MOST_DRAWN])
+    values: dict[str, Any] = {
+        "run": source.run,
+        "around": around,
+        "case_at": {case.row.get("subgraph_id"): case for case in reversed(everything)},
+        "most_rows": MOST_EVIDENCE if case_ids else _EVIDENCE_ROWS,
+    }
     articles, rows, size, drawn = [], [], 0, 0
     for case in cases[:MOST_LISTED]:
         in_full = drawn < MOST_DRAWN and size < _BYTES_DRAWN
@@ -69,12 +73,14 @@ def report_html(source: Source, case_ids: Sequence[str] = ()) -> str:
     script = f"/* {licence}*/\n{asset('vendor/panzoom.min.js')}\n{asset('report.js')}"
     in_cases = Counter(case.row.get("rule_id") for case in everything)
     rules = sorted(
-        values["around"].rules.items(),
+        around.rules.items(),
         key=lambda each: (-in_cases[each[0]], -each[1]["instances"], each[0]),
     )
     return rendered(
         "report.html",
         **values,
+        overview=source.overview,
+        cases=everything,
         excerpt=bool(case_ids),
         articles=articles,
         rows=rows,
@@ -85,19 +91,6 @@ def report_html(source: Source, case_ids: Sequence[str] = ()) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def page_values(source: Source, cases: list[Case], drawn: list[Case]) -> dict[str, Any]:
-    """What the report and a notebook's cell both draw from."""
-    return {
-        "run": source.run,
-        "overview": source.overview,
-        "cases": cases,
-        "patterns": Counter(case.title for case in cases).most_common(),
-        "verdicts": Counter(str(case.row["verdict"]) for case in cases if "verdict" in case.row),
-        "case_at": {case.row.get("subgraph_id"): case for case in reversed(cases)},
-        "around": Surroundings.of(source, drawn),
-    }
 
 
 def _chosen(cases: list[Case], case_ids: Sequence[str]) -> list[Case]:

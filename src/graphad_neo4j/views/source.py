@@ -45,6 +45,10 @@ class Subgraph:
     boundary: tuple[int, int]
     """How many relationships enter it and leave it."""
 
+    @property
+    def lead(self) -> str:
+        return self.members[0]
+
 
 @dataclass(frozen=True)
 class Run:

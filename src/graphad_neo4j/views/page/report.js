@@ -68,10 +68,12 @@ function show(row) {
 }
 
 function search(text) {
+  const isPattern = all("[data-search]").some((each) => each.dataset.search === text);
   const words = text.toLowerCase().split(/\s+/);
   for (const row of rows) {
     row.words ??= all("header > :not(.tool), .verdict, h4, .members", caseOf(row)).map((each) => each.textContent).join(" ").toLowerCase();
-    row.hidden = caseOf(row).hidden = !words.every((word) => row.words.includes(word));
+    const fits = isPattern ? row.querySelector("a").text === text : words.every((word) => row.words.includes(word));
+    row.hidden = caseOf(row).hidden = !fits;
   }
   const found = all("tbody tr:not([hidden])", list);
   list.querySelector("input").value = text;
