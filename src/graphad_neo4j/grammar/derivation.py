@@ -140,18 +140,26 @@ class Derivation:
         size = nodes, len(self.edge_ids) * nodes // parse.node_count
         memory.require(_BYTES_TO_SAMPLE * sum(size), *size)
         source, target, names = self._relationships
-        codes, types = pd.factorize(names, sort=True)
+        (code, types), (color, labels) = (
+            pd.factorize(it, sort=True) for it in (names, self._labels())
+        )
+        if not self.directed:
+            turn = (color[source] - color[target]) * parse.node_count + source - target > 0
+            source, target = np.where(turn, target, source), np.where(turn, source, target)
+        # A kind of relationship includes its ends' labels, so a sample keeps to the schema.
+        kind = (code * len(labels) + color[source]) * len(labels) + color[target]
+        codes, kinds = pd.factorize(kind, sort=True)
         # In an order of their own, so that the order of the input's rows changes nothing.
         order = np.lexsort((codes, target, source))
         arcs = Arcs(source[order], target[order], codes[order])
-        productions = Productions(parse, arcs, _parting(parse, *arcs[:2]), self.directed)
+        productions = Productions(parse, arcs, _parting(parse, *arcs[:2]))
         models, arcs = productions.sample(nodes, np.random.default_rng(seed))
         return Graph(
             ids=pd.Index(np.arange(nodes), name=self.ids.name),
-            labels=pd.Categorical(self._labels()[models]),
+            labels=pd.Categorical(labels[color[models]]),
             source=arcs.source.astype(np.int32),
             target=arcs.target.astype(np.int32),
-            types=pd.Categorical(types[arcs.type]),
+            types=pd.Categorical(types[kinds[arcs.type] // len(labels) ** 2]),
             edge_ids=np.arange(len(arcs.type)),
             selection=Selection() if self.directed else Selection(direction="undirected"),
         )

@@ -1,7 +1,7 @@
 """New graphs from a grammar, as in vertex replacement.
 
 A nonterminal's left side is its number of nodes, its height and its boundary: so many
-relationships of each type and direction. It is replaced by an application with the same left side,
+relationships of each kind and direction. It is replaced by an application with the same left side,
 drawn at random and so by its rule's frequency. The boundary is dealt out among the new vertices.
 """
 
@@ -52,9 +52,9 @@ class _Groups:
 class Productions:
     """Each application of a parse, with its links and the member that has each boundary end."""
 
-    def __init__(self, parse: Parse, arcs: Arcs, parted: tuple[Ints, Ints], directed: bool) -> None:
+    def __init__(self, parse: Parse, arcs: Arcs, parted: tuple[Ints, Ints]) -> None:
         """`parted` are the outermost two vertices that each of `arcs` runs between."""
-        self._parse, self._directed = parse, directed
+        self._parse = parse
         total, parent = len(parse.parent), parse.parent
         self._size = parse.totals((np.arange(total) < parse.node_count).astype(np.int64))
         self._place = places(parent + 1)
@@ -64,7 +64,7 @@ class Productions:
         self._inner = _Groups(parent[self._links.source] + 1, total + 1, self._links.type)
 
         vertex = np.concatenate([arcs.source[proper], arcs.target[proper]])
-        top, kind = np.concatenate(self._links[:2]), self._kinds(self._links.type)
+        top, kind = np.concatenate(self._links[:2]), _kinds(self._links.type)
         holders, kinds, passed = [vertex], [kind], [np.zeros_like(vertex)]
         while (going := vertex != top).any():
             vertex, top, kind = vertex[going], top[going], kind[going]
@@ -86,7 +86,7 @@ class Productions:
         vertices = self._start(nodes, random)
         holder, rows = self._boundary.of(vertices)
         kind = self._kind[rows]
-        end, types = self._paired(holder, kind, random)
+        end, types = _paired(holder, kind, random)
         finished, models, all_types, links = [], [], [types], len(types)
         while len(vertices):
             is_node = vertices < self._parse.node_count
@@ -107,7 +107,7 @@ class Productions:
             owner, inner = self._inner.of(chosen + 1)
             new = [first[owner] + self._place[side[inner]] for side in self._links[:2]]
             holder = np.concatenate([first[which] + self._passed[rows], *new])
-            kind = np.concatenate([kind[dealt], self._kinds(self._links.type[inner])])
+            kind = np.concatenate([kind[dealt], _kinds(self._links.type[inner])])
             fresh = 2 * (links + np.arange(len(inner)))
             end = np.concatenate([end[dealt], fresh, fresh + 1])
             all_types.append(self._links.type[inner])
@@ -118,10 +118,6 @@ class Productions:
         return Sample(
             np.concatenate(models), Arcs(ends[::2], ends[1::2], np.concatenate(all_types))
         )
-
-    def _kinds(self, types: Ints) -> Ints:
-        """Of the sources' ends, then of the targets'."""
-        return np.concatenate([2 * types, 2 * types + self._directed]).astype(np.int64)
 
     def _start(self, nodes: int, random: np.random.Generator) -> Ints:
         """Vertices with so many nodes in all: the outermost that are small enough, in turn."""
@@ -138,17 +134,22 @@ class Productions:
             nodes = rest - int(size[drawn[-1]].sum())
         return np.concatenate(drawn)
 
-    def _paired(self, holder: Ints, kind: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
-        """Join the start vertices' ends at random, within each type.
 
-        Gives each end its number, 2i and 2i + 1 for link i or -1 if it is left over; and the types.
-        """
-        place = places(kind, random.random(len(kind)))
-        rank, side = (place, kind & 1) if self._directed else np.divmod(place, 2)
-        order = np.lexsort((side, rank, kind >> 1))
-        one, other = order[:-1], order[1:]
-        joined = (kind[one] >> 1 == kind[other] >> 1) & (rank[one] == rank[other])
-        joined &= holder[one] != holder[other]
-        end = np.full(len(kind), -1)
-        end[np.column_stack([one, other])[joined].ravel()] = np.arange(2 * joined.sum())
-        return end, kind[one[joined]] >> 1
+def _kinds(types: Ints) -> Ints:
+    """Of the sources' ends, then of the targets'."""
+    return np.concatenate([2 * types, 2 * types + 1]).astype(np.int64)
+
+
+def _paired(holder: Ints, kind: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """Join the start vertices' ends at random, each source to a target of its type.
+
+    Gives each end its number, 2i and 2i + 1 for link i or -1 if it is left over; and the types.
+    """
+    rank, types = places(kind, random.random(len(kind))), kind >> 1
+    order = np.lexsort((kind, rank, types))
+    one, other = order[:-1], order[1:]
+    joined = (types[one] == types[other]) & (rank[one] == rank[other])
+    joined &= holder[one] != holder[other]
+    end = np.full(len(kind), -1)
+    end[np.column_stack([one, other])[joined].ravel()] = np.arange(2 * joined.sum())
+    return end, types[one[joined]]

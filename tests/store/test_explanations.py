@@ -1,0 +1,117 @@
+"""Monitors against an independent matcher, and explanations from the database alone."""
+
+import re
+
+import pytest
+
+import graphad_neo4j as ga
+from graphad_neo4j.grammar import Grammar
+from tests.explanation import oracle
+from tests.grammar.graphs import covered, graph_of, scatter_gather
+from tests.store.helpers import cypher, empty
+from tests.store.writing import ACCOUNTS, Large, town
+
+
+def put(db, graph):
+    empty(db)
+    nodes = graph.ids.to_frame(index=False, name="id").assign(label=list(graph.labels))
+    db.load(graph.relationships().reset_index(drop=True), nodes, label="label", type="type")
+
+
+def monitored(db, monitor):
+    found = [frozenset(node["id"] for node in row["nodes"]) for row in cypher(db, monitor)]
+    assert len(found) == len(set(found))
+    return set(found)
+
+
+@pytest.mark.parametrize(
+    "direction",
+    [
+        "natural",
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("undirected", "reverse")),
+    ],
+)
+def test_monitors_find_on_a_new_graph_what_networkx_finds(db, direction):
+    put(db, oracle.random_graph(1))
+    earlier = db.read(key="id", direction=direction)
+    result = Grammar().fit(earlier).result_
+    put(db, oracle.random_graph(2))
+    network = oracle.simple(db.read(key="id", direction=direction))
+    rules = result.rules.dropna(subset="monitor")
+    fixed = rules[~rules["shape"].str.contains('"many"|"segment"')].head(4)
+    matches = 0
+    for rule_id, monitor in fixed.monitor.items():
+        first = result.subgraphs.index[result.subgraphs.rule_id == rule_id][0]
+        expected = oracle.matches(
+            network, [oracle.simple(earlier).subgraph(covered(result, first))]
+        )
+        assert monitored(db, monitor) == expected
+        assert not re.search(r"(?i)\bid\b|elementId|graphad|\$", monitor)
+        matches += len(expected)
+    assert matches
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(it, marks=[pytest.mark.slow] * (it != "scatter-gather")) for it in oracle.FOLDED],
+)
+def test_monitors_of_folded_rules_do_too(db, name):
+    instance, patterns, keys = oracle.FOLDED[name]
+    [monitor] = (
+        Grammar()
+        .fit(graph_of([*instance, (90, 91, "OWNS")]))
+        .result_.rules.query("name == @name")
+        .monitor
+    )
+    graph = oracle.random_graph(3)
+    put(db, graph)
+    patterns = [oracle.simple(graph_of(each)) for each in patterns]
+    expected = oracle.matches(oracle.simple(graph), patterns, keys)
+    assert expected
+    assert monitored(db, monitor) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("link", "projection"),
+    [
+        ("-[:SENT]->(:Tx)-[:TO]->", {"transfer": "Tx", "from_type": "SENT", "to_type": "TO"}),
+        ("-[:USES]->(:Device)<-[:USES]-", {"labels": "a`b) //", "shared": "Device"}),
+        ("-[:`x``]->() //\\`]->", {}),
+    ],
+)
+def test_a_monitor_follows_the_layout_whatever_the_names(db, link, projection):
+    edges = [*scatter_gather(4), *((10 + u, 10 + v) for u, v in [*scatter_gather(3), (1, 2)])]
+    cypher(
+        db,
+        "UNWIND $edges AS edge MERGE (a:`a``b) //` {id: edge[0]}) "
+        f"MERGE (b:`a``b) //` {{id: edge[1]}}) CREATE (a){link}(b)",
+        edges=edges,
+    )
+    result = Grammar().fit(db.read(key="id", **projection)).result_
+    assert monitored(db, result.explain(0).rules[0].monitor) == {frozenset({0, 5})}
+
+
+def test_the_database_alone_explains_as_the_result_does_and_follows_verdicts(db):
+    town(db)
+    cypher(db, "MATCH (it:Account) WHERE it.number >= 16 SET it.bad = it.number IN [17, 20, 21]")
+    methods = [Large(), Grammar(inducer="greedy")]
+    cypher(db, "MATCH ({number: 10})-[it:PAID]->({number: 11}) SET it.amount = 7000")
+    result = ga.analyze(db.read(**ACCOUNTS, truth="bad"), methods)
+    db.write(result)
+    for node in ("a00006", "a00013", "a00017", "a00030"):
+        assert str(db.explain(node)) == str(result.explain(node))
+    assert db.explain("a00013").counts == {"confirmed": 2, "clean": 4, "unreviewed": 0}
+    assert db.explain("a00017").lift.reviewed == db.explain("a00013").lift.reviewed - 1
+    assert str(db.explain("a00006", up=1)) == str(result.explain("a00006", up=1))
+
+    assert db.explain("a00006").counts == {"confirmed": 0, "clean": 0, "unreviewed": 2}
+    for case_id, members in result.cases.members.items():
+        if "a00006" not in members:
+            db.verdict(case_id, "confirmed" if "a00000" in members else "dismissed", by="test")
+    judged = db.explain("a00006")
+    assert list(judged.confirmed.members) == [["a00000", "a00001"]]
+    assert list(judged.clean.members) == [["a00010", "a00011"]]
+    assert judged.leads.empty
+    again = ga.analyze(db.read(**ACCOUNTS), methods).explain("a00006")
+    assert again.counts == judged.counts == {"confirmed": 1, "clean": 1, "unreviewed": 0}
