@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from graphad_neo4j.local import LocalServer
+from tests.local.queries import column
+
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
@@ -47,7 +50,11 @@ def test_the_demo_works(source, tmp_path):
     home = ["--home", tmp_path / "home"]
     try:
         printed = run(graphad, "demo", *home, "--accounts", "300", cwd=tmp_path)
+        call = "CALL graphad.oddball.stats({nodeLabels: ['Account']}) YIELD nodeCount RETURN *"
+        counted = column(LocalServer(tmp_path / "home"), call)
     finally:
         run(graphad, "local", "stop", *home)
     assert "cases to review" in printed
     assert "Its rule is" in printed
+    assert "CALL graphad.explain" in printed
+    assert counted[0] >= 300

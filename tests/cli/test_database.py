@@ -1,6 +1,7 @@
 """The command line on a real server."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -64,9 +65,12 @@ def test_the_demo_finds_planted_schemes_and_can_be_repeated(graphad, db, server)
     assert first.splitlines()[1:] == second.splitlines()[1:]
     assert server.browser_url in first
     offered = first[first.index("MATCH path") : first.index("Or here:")]
-    assert cypher(db, offered)
-    for line in first.splitlines()[-3:-1]:
-        assert graphad(line.strip().removeprefix("graphad ")).stdout
+    for query in offered.strip().split("\n\n"):
+        assert cypher(db, query)
+    for line in re.findall(r"^  graphad (query .*)", first, re.MULTILINE):
+        assert graphad(line).stdout
+    assert first.splitlines()[-1] == (server.home / "report.html").as_uri()
+    assert "<svg" in (server.home / "report.html").read_text()
 
 
 def test_the_demo_leaves_other_data_alone(graphad, db):

@@ -1,3 +1,7 @@
+import os
+from contextlib import suppress
+from pathlib import Path
+
 import neo4j
 from dotenv import dotenv_values
 
@@ -9,3 +13,12 @@ def column(server, query):
     with neo4j.GraphDatabase.driver(env["NEO4J_URI"], auth=auth) as driver:
         records = driver.execute_query(query, database_=env["NEO4J_DATABASE"]).records
     return [record[0] for record in records]
+
+
+def files_holding(text, home):
+    found = []
+    for folder, _, names in os.walk(home):
+        for file in (Path(folder, name) for name in names):
+            with suppress(FileNotFoundError):  # the server removes old logs and indexes meanwhile
+                found += [file] if text.encode() in file.read_bytes() else []
+    return found

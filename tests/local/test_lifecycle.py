@@ -31,10 +31,12 @@ def test_data_outlives_a_crash_a_taken_port_and_a_new_password(unstarted, server
     assert not server.status().running
 
     with socket.create_server(("127.0.0.1", urlsplit(first.uri).port)):
-        second = server.start()
+        second = server.start(plugin=False)
     assert second.uri != first.uri
     assert (second.browser_url, second.version) == (first.browser_url, server_version)
     assert column(server, NAMES) == ["kept"]
+    assert second.worker_pid is None
+    assert column(server, "SHOW PROCEDURES YIELD name WHERE name STARTS WITH 'graphad'") == []
 
     result = CliRunner().invoke(command, ["stop", "--home", str(server.home)])
     assert "Stopped" in result.output

@@ -8,9 +8,8 @@ import socket
 import stat
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from http.client import HTTPConnection
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import neo4j
@@ -22,20 +21,11 @@ from dotenv import dotenv_values
 from graphad_neo4j.cli.local import command
 from graphad_neo4j.errors import ConflictError
 from graphad_neo4j.local import VERSIONS, LocalServer
-from tests.local.queries import column
+from tests.local.queries import column, files_holding
 
 
 def password(server):
     return dotenv_values(server.env_file)["NEO4J_PASSWORD"]
-
-
-def files_holding(text, home):
-    found = []
-    for folder, _, names in os.walk(home):
-        for file in (Path(folder, name) for name in names):
-            with suppress(FileNotFoundError):  # the server removes old logs and indexes meanwhile
-                found += [file] if text.encode() in file.read_bytes() else []
-    return found
 
 
 def test_it_is_the_version_asked_for(server, server_version):

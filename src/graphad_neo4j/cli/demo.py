@@ -19,6 +19,7 @@ from graphad_neo4j.local.home import USER
 from graphad_neo4j.pipeline import Analysis
 from graphad_neo4j.result import Result
 from graphad_neo4j.store.database import Database, connect
+from graphad_neo4j.views.report import write_report
 from graphad_neo4j.wording import counted
 
 _FINDINGS_SHOWN = 10
@@ -46,11 +47,15 @@ def command(home: Path | None, version: str | None, accounts: int, seed: int) ->
         say(_against_the_truth(result, network))
         lead = _worth_explaining(result)
         explanation = db.explain(lead)
+    report = write_report(result, server.home / "report.html")
     say()
     say(f"Why {lead}?", bold=True)
     print_prose(explanation)
     say()
     _say_what_next(server, lead, explanation.values.get("subgraph_id", ""))
+    say()
+    say("The report, with drawings of the cases", bold=True)
+    say(report.as_uri())
 
 
 def _load(db: Database, network: PaymentNetwork, server: LocalServer) -> None:
@@ -89,8 +94,9 @@ def _say_what_next(server: LocalServer, lead: str, subgraph_id: str) -> None:
     is_default = server.env_file == default_env_file()
     env_file = "" if is_default else f" --env-file {shlex.quote(str(server.env_file))}"
     home = "" if is_default else f" --home {shlex.quote(str(server.home))}"
+    status = server.status()
     say("Look for yourself", bold=True)
-    say(f"Open {server.browser_url} and connect to {server.status().uri} as {USER},")
+    say(f"Open {status.browser_url} and connect to {status.uri} as {USER},")
     say(f"with the password in {server.env_file}. Then try:")
     say()
     say("  MATCH path = (a:Account)-->(b:Account)")
@@ -98,6 +104,12 @@ def _say_what_next(server: LocalServer, lead: str, subgraph_id: str) -> None:
     say(f"    AND b.graphadSubgraphId STARTS WITH '{subgraph_id}'")
     say("  RETURN path")
     say()
+    if status.worker_pid:  # not on a server that was started with --no-plugin
+        say(f"  CALL graphad.explain('{lead}')")
+        say()
+        say("  CALL graphad.oddball.stream({relationshipTypes: ['PAID']})")
+        say("  YIELD node, oddballScore RETURN * ORDER BY oddballScore DESC LIMIT 10")
+        say()
     say("Or here:")
     say(f"  graphad query cases{env_file}")
     say(f"  graphad query similar -p id={lead}{env_file}")

@@ -37,19 +37,23 @@ def command() -> None:
     help="A neo4j-admin dump to load into a new home.",
 )
 @click.option("--heap", metavar="SIZE", help="Largest Java heap, such as 512m or 4g.")
-def start(home: Path | None, version: str | None, dump: Path | None, heap: str | None) -> None:
-    """Start the server in the background, downloading Neo4j the first time."""
+@click.option("--no-plugin", is_flag=True, help="Leave out the procedures and their worker.")
+def start(
+    home: Path | None, version: str | None, dump: Path | None, heap: str | None, no_plugin: bool
+) -> None:
+    """Start the server and its worker in the background, downloading Neo4j the first time."""
     server = LocalServer(home, version)
     was_running = server.status().running
-    click.echo(_described(server.start(dump=dump, heap=heap)))
-    if was_running and heap:
-        click.echo("It was running already, so --heap has no effect. Stop it first.")
+    click.echo(_described(server.start(dump=dump, heap=heap, plugin=not no_plugin)))
+    for option, given in (("--heap", heap), ("--no-plugin", no_plugin)):
+        if was_running and given:
+            click.echo(f"It was running already, so {option} has no effect. Stop it first.")
 
 
 @command.command()
 @home_option
 def stop(home: Path | None) -> None:
-    """Stop the server. Its data stays."""
+    """Stop the server and its worker. The data stays."""
     server = LocalServer(home)
     if server.stop():
         click.echo(f"Stopped Neo4j. Its data stays in {server.home}.")
@@ -71,10 +75,12 @@ def status(home: Path | None, as_json: bool) -> None:
 def _described(found: Status) -> str:
     if not found.running:
         return f"Neo4j is not running in {found.home}."
+    worker = f"process {found.worker_pid}" if found.worker_pid else "not running"
     return (
         f"Neo4j {found.version} is running in {found.home} (process {found.pid}).\n"
         f"  Browser   {found.browser_url}\n"
         f"  Bolt      {found.uri}\n"
+        f"  Worker    {worker}\n"
         f"  Log in    as {USER}, with the password in {found.env_file}\n"
         f"  Use it    graphad inspect --env-file {shlex.quote(str(found.env_file))}\n"
         f"  Stop it   graphad local stop --home {shlex.quote(str(found.home))}"

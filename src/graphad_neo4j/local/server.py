@@ -83,7 +83,7 @@ class LocalServer:
         dump: Path | str | None = None,
         heap: str | None = None,
         settings: Mapping[str, object] | None = None,
-        plugin: bool = False,
+        plugin: bool = True,
     ) -> Status:
         """Return once the server answers queries. One that already runs only gets a missing worker.
 
