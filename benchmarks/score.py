@@ -52,9 +52,8 @@ def public(options):
         }
     table = pd.DataFrame(areas).T
     compared = table.filter(COMPARED, axis=0)
-    _print(
-        pd.concat([compared, compared.mean().to_frame("mean").T, table.drop(compared.index)]), ""
-    )
+    mean = compared.mean().to_frame("mean").T
+    _print(pd.concat([compared, mean, table.drop(compared.index)]), "graph")
 
 
 def planted(options):

@@ -180,20 +180,20 @@ def analyze(graph: Graph, methods: str | Sequence[str | Method] = (), **options:
     """
     chosen = Analysis._as_methods(methods or DEFAULT_METHODS)
     own = {each.name: each.model_dump(exclude_unset=True) for each in chosen}
-    return _analysis([each.name for each in chosen], own | options).fit(graph).result_
+    return analysis_of([each.name for each in chosen], own | options).fit(graph).result_
 
 
 def configured(names: Sequence[str], options: dict[str, Any]) -> Method:
     """One method alone, or an analysis of several or of the default ones. Options as `analyze`."""
     if len(names) != 1 or options.keys() & Scoring.model_fields.keys() - {"false_alarms"}:
-        return _analysis(names or DEFAULT_METHODS, options)
+        return analysis_of(names or DEFAULT_METHODS, options)
     declared = method_named(names[0])
     # Any job takes a seed, whether or not it has a use for it.
     kept = {k: v for k, v in options.items() if k != "seed" or k in declared.model_fields}
     return declared(**_by_method(names, kept)[names[0]])
 
 
-def _analysis(names: Sequence[str], options: dict[str, Any]) -> Analysis:
+def analysis_of(names: Sequence[str], options: dict[str, Any]) -> Analysis:
     if len(set(names)) < len(names):
         raise InputError(_ONLY_ONCE)
     own = {name: value for name, value in options.items() if name in Analysis.model_fields}

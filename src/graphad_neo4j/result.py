@@ -84,7 +84,7 @@ class Result:
         """
         from graphad_neo4j.explanation import explain
 
-        return explain(self, node_id, up) if up else explain(self, node_id)
+        return explain(self, node_id, up)
 
     def matches(
         self, rule_id: str, graph: Graph | None = None, limit: int = 10_000

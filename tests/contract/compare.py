@@ -23,7 +23,7 @@ def _spelled(column):
 
 
 def score_columns(result):
-    return result.nodes.filter(regex="score$")
+    return result.nodes.filter(regex="(score|^probability)$")
 
 
 def assert_valid(result):

@@ -19,5 +19,11 @@ def network():
 
 
 @pytest.fixture(scope="package")
-def fitted(method, network):
-    return method().fit(network.graph())
+def truth(method):
+    """The labels, for the one method that cannot do without."""
+    return "is_fraud" if method is ga.Classifier else None
+
+
+@pytest.fixture(scope="package")
+def fitted(method, network, truth):
+    return method().fit(network.graph(truth=truth))

@@ -20,7 +20,8 @@ def graph_of(pairs, ids, **options):
     edges["at"] = DAY + pd.to_timedelta(np.arange(len(edges)), "D")
     edges["type"] = np.resize(["PAID", "LENT"], len(edges))
     options = {"weight": "amount", "time": "at", "type": "type"} | options
-    return ga.Graph.from_pandas(edges, pd.DataFrame({"id": ids}), **options)
+    nodes = pd.DataFrame({"id": ids, "is_fraud": np.arange(len(ids)) != 1})
+    return ga.Graph.from_pandas(edges, nodes, **options)
 
 
 @pytest.mark.parametrize(
@@ -32,9 +33,9 @@ def graph_of(pairs, ids, **options):
         pytest.param([("a", "a")], ["a"], id="one self-loop"),
     ],
 )
-def test_next_to_nothing_gives_a_result_or_a_message(method, pairs, ids):
+def test_next_to_nothing_gives_a_result_or_a_message(method, pairs, ids, truth):
     with suppress(ga.InputError):
-        assert_valid(method().fit(graph_of(pairs, ids)).result_)
+        assert_valid(method().fit(graph_of(pairs, ids, truth=truth)).result_)
 
 
 @pytest.mark.parametrize(
@@ -44,8 +45,8 @@ def test_next_to_nothing_gives_a_result_or_a_message(method, pairs, ids):
         pytest.param([("a", "z")] * 3 + [("z", "a"), ("a", "a"), ("007", "z")], id="parallel"),
     ],
 )
-def test_results_are_keyed_by_the_ids_as_given(method, pairs):
-    result = method().fit(graph_of(pairs, ["z", "a", "007"])).result_
+def test_results_are_keyed_by_the_ids_as_given(method, pairs, truth):
+    result = method().fit(graph_of(pairs, ["z", "a", "007"], truth=truth)).result_
     assert_valid(result)
     assert sorted(result.nodes.index) == ["007", "a", "z"]
     assert str(result.explain("007")).startswith("007")
@@ -57,22 +58,23 @@ def test_results_are_keyed_by_the_ids_as_given(method, pairs):
     weight=st.sampled_from(["amount", None]),
     time=st.sampled_from(["at", "amount", None]),
     direction=st.sampled_from(["natural", "undirected"]),
+    truth=st.sampled_from(["is_fraud", None]),
 )
-def test_any_small_multigraph_is_analysed(pairs, weight, time, direction):
-    graph = graph_of(pairs, range(8), weight=weight, time=time, direction=direction)
+def test_any_small_multigraph_is_analysed(pairs, weight, time, direction, truth):
+    graph = graph_of(pairs, range(8), weight=weight, time=time, direction=direction, truth=truth)
     result = ga.analyze(graph, epochs=2)
     assert_valid(result)
     assert result.nodes["score"].between(0, 1).all()
 
 
-def test_row_order_changes_nothing(method, network, fitted):
+def test_row_order_changes_nothing(method, network, fitted, truth):
     shuffled = type(network)(
         network.nodes.sample(frac=1, random_state=1),
         network.edges.sample(frac=1, random_state=2, ignore_index=True),
         network.planted,
         network.decoys,
     )
-    found = method().fit(shuffled.graph()).result_
+    found = method().fit(shuffled.graph(truth=truth)).result_
     assert_same_nodes(found.nodes, fitted.result_.nodes)
     if "cases" in found.tables:
         columns = ["reason", "members", "evidence"]
@@ -80,9 +82,9 @@ def test_row_order_changes_nothing(method, network, fitted):
 
 
 @pytest.mark.parametrize("unit", [100, 1 / 4096])
-def test_the_unit_of_weights_changes_no_score(method, network, fitted, unit):
+def test_the_unit_of_weights_changes_no_score(method, network, fitted, unit, truth):
     edges = network.edges.assign(amount=network.edges["amount"] * unit)
-    graph = type(network)(network.nodes, edges, network.planted, network.decoys).graph()
+    graph = type(network)(network.nodes, edges, network.planted, network.decoys).graph(truth=truth)
     found = method().fit(graph).result_
     kept = [*score_columns(found), *found.nodes.filter(["rule_id", "flagged"])]
     assert_same_nodes(found.nodes[kept], fitted.result_.nodes[kept])

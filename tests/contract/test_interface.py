@@ -42,8 +42,9 @@ def test_a_table_is_not_taken_for_a_graph(method, network):
         method().fit(network.edges)
 
 
-def test_a_second_fit_forgets_the_first(method, network, fitted):
-    model = method().fit(ga.payment_network(200, seed=5).graph()).fit(network.graph())
+def test_a_second_fit_forgets_the_first(method, network, fitted, truth):
+    model = method().fit(ga.payment_network(200, seed=5).graph(truth=truth))
+    model.fit(network.graph(truth=truth))
     assert_same_nodes(model.result_.nodes, fitted.result_.nodes, tolerance=1e-9)
 
 
@@ -53,9 +54,11 @@ def test_fitting_leaves_the_graph_as_it_was(fitted, network):
     )
 
 
-def test_the_truth_is_not_looked_at(method, network, fitted):
-    blind = method().fit(network.graph(truth=None)).result_
-    assert_same_nodes(blind.nodes, fitted.result_.nodes, tolerance=1e-9)
+def test_no_detector_looks_at_the_truth(network):
+    blind, told = (ga.analyze(network.graph(truth=it)).nodes for it in (None, "is_fraud"))
+    columns = list(blind.filter(regex="_(score|surprise)$"))
+    assert len(columns) == 14
+    assert_same_nodes(told[columns], blind[columns], tolerance=1e-9)
 
 
 def test_a_loaded_model_scores_a_new_graph_like_the_original(fitted, tmp_path):

@@ -54,7 +54,9 @@ class Choosing(Options):
 class Reporting(Options):
     top: int = Field(default=10, ge=0, description="How many findings to print.")
     as_json: bool = Field(default=False, description="Print them as JSON.")
-    output: Path | None = Field(default=None, description="Write the tables to this folder.")
+    output: Path | None = Field(
+        default=None, description="Write the tables and a report to this folder."
+    )
     format: Literal["csv", "tsv"] | None = Field(
         default=None, description="Write them in this format too, beside Parquet."
     )

@@ -81,11 +81,13 @@ def _analyse(job: Job, graph: Graph) -> Result:
     # Saved before anything is printed, so that `| head` cannot cut the saving short.
     if reporting.output:
         result.save(reporting.output, reporting.format)
+        result.report(reporting.output / "report.html")
     if job.choosing.save_model:
         method.save(job.choosing.save_model)
     say_notes(result.notes)
     print_findings(method, result, reporting.top, as_json=reporting.as_json)
-    for what, where in {"results": reporting.output, "model": job.choosing.save_model}.items():
+    saved = {"results and report.html": reporting.output, "model": job.choosing.save_model}
+    for what, where in saved.items():
         if where:
             _report(job, f"Saved the {what} to {where}.")
     return result

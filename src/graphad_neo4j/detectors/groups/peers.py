@@ -1,6 +1,7 @@
 """Most real graphs are full of communities, so a group must also stand out from the others."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,18 +14,30 @@ _MOST_NODES_IN_EXCEPTIONS = 0.3
 _TAIL = 3.0
 """A group twice as strong is taken to be 2 to this power times as rare."""
 
-ORDINARY_OF_ANY_LINKS, ORDINARY_OF_HEAVY_LINKS = 5.0, 0.5
-"""Strengths that are ordinary even without peers. Any graph with triangles has a few weak blocks,
-but few are heavy throughout."""
+
+class Floor(NamedTuple):
+    """What stands in for the peers of a group that has few."""
+
+    tail: float
+    ordinary: float
+
+
+ANY_LINKS = Floor(_TAIL, 5.0)
+"""Any graph with triangles has a few weak blocks."""
+HEAVY_LINKS = Floor(4.0, 1.1)
+"""Few blocks are heavy throughout, and in generated payment networks they thin out this fast."""
 
 
 def rarity_among_peers(
-    memory: Memory, strengths: Floats, members: Sequence[Ints], node_count: int, ordinary: float
+    memory: Memory, strengths: Floats, members: Sequence[Ints], node_count: int, floor: Floor
 ) -> Floats:
     """−ln of the number of so strong groups, going by the strongest that must be ordinary."""
     usual, rank = norm(memory, "usual", lambda: _usual(strengths, members, node_count))
-    bar = max(_TAIL * np.log1p(usual) + np.log(rank), _TAIL * np.log1p(ordinary))
-    rarity: Floats = _TAIL * np.log1p(strengths) - bar
+    levels = np.log1p(strengths)
+    rarity: Floats = np.minimum(
+        _TAIL * (levels - np.log1p(usual)) - np.log(rank),
+        floor.tail * (levels - np.log1p(floor.ordinary)),
+    )
     return rarity
 
 

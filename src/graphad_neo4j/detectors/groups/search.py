@@ -11,8 +11,8 @@ from graphad_neo4j.arrays import Floats
 from graphad_neo4j.detectors.groups.blocks import Block, dense_blocks
 from graphad_neo4j.detectors.groups.layers import Layer
 from graphad_neo4j.detectors.groups.peers import (
-    ORDINARY_OF_ANY_LINKS,
-    ORDINARY_OF_HEAVY_LINKS,
+    ANY_LINKS,
+    HEAVY_LINKS,
     rarity_among_peers,
 )
 from graphad_neo4j.detectors.groups.regions import Region, risky_regions
@@ -30,13 +30,13 @@ class Candidate(NamedTuple):
 
 def block_candidates(memory: Memory, layer: Layer) -> Iterator[Candidate]:
     blocks = [each for each in dense_blocks(layer.adjacency, layer.bipartite) if layer.owns(each)]
-    ordinary = ORDINARY_OF_ANY_LINKS if layer.heavier_than is None else ORDINARY_OF_HEAVY_LINKS
+    floor = ANY_LINKS if layer.heavier_than is None else HEAVY_LINKS
     members = [block.members for block in blocks]
     node_count = int(np.count_nonzero(layer.adjacency.degrees))
     own = memory.under("blocks", layer.type, "all" if layer.heavier_than is None else "heavy")
     strengths = np.reshape([block.strengths for block in blocks], (-1, 2)).T
     tight, strangers = (
-        rarity_among_peers(own.under(name), values, members, node_count, ordinary)
+        rarity_among_peers(own.under(name), values, members, node_count, floor)
         for name, values in zip(("tight", "strangers"), strengths, strict=True)
     )
     for block, among_peers in zip(blocks, np.maximum(tight, strangers), strict=True):

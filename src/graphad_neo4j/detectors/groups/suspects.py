@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from graphad_neo4j.arrays import Ints
-from graphad_neo4j.case_merging import inner_relationships
+from graphad_neo4j.cases import inner_relationships
 from graphad_neo4j.detectors.groups.blocks import Block
 from graphad_neo4j.detectors.groups.regions import Region
 from graphad_neo4j.detectors.groups.search import Candidate

@@ -38,7 +38,15 @@ def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
     tightness = egonets.tightness[nodes]
     usual = np.maximum(peers.usual("tightness", tightness), egonets.chance_tightness[nodes])
     links, usual_links = (members * (members + 1) / 2 for members in (tightness, usual))
-    tight = _too_many(peers, "tightness", links, np.maximum(usual_links, 0.3), 30)
+    usual_links = np.maximum(usual_links, 0.3)
+    excess = _deviance(links, usual_links, links > usual_links, 30)
+    # An employer whose staff are friends is in no ring, and such hubs have a longer tail.
+    member = tightness > neighbors / 4
+    tight = np.where(
+        member,
+        peers.surprise("tightness", excess, 1, rings=True),
+        np.minimum(peers.surprise("tightness nearby", np.sqrt(excess), 0.2), excess / np.log(10)),
+    )
     yield Sign("density", "clique", nodes, tight, tightness, usual)
 
     # Far more neighbours than the others have: a point on the law's line, but far along it.
@@ -48,7 +56,7 @@ def density(layer: Layer, peers: Peers) -> Iterator[Sign]:
     large = everyone.surprise("neighbors", sizes - usual, 0.7 * _LEAST_LOG_SCALE)
     usual = np.rint(np.exp(usual) - 2)
     sparse = _sparse(layer, nodes)
-    clique = (tight >= 1) & (tightness > neighbors / 4)
+    clique = (tight >= 1) & member
     for pattern, chosen in (
         ("star", sparse & ~clique),
         ("clique", clique),
@@ -84,7 +92,8 @@ def cycles(layer: Layer, peers: Peers) -> Iterator[Sign]:
     yield Sign("cycles", "star", nodes, surprise, count, usual)
 
     usual = np.maximum(_usual_count(peers, "cycles", count, (1, 2)), chance)
-    surprise = _too_many(peers, "many cycles", count**0.75, usual**0.75, 10)
+    excess = _deviance(count**0.75, usual**0.75, count > usual, 10)
+    surprise = peers.surprise("many cycles", excess, 1, rings=True)
     yield Sign("cycles", "clique", nodes, surprise, count, usual)
 
 
@@ -161,10 +170,6 @@ def _usual_count(peers: Peers, name: str, counts: Floats, slopes: tuple[float, f
 
 def _too_few(peers: Peers, name: str, count: Floats, usual: Floats) -> Floats:
     return peers.surprise(name, _deviance(count, usual, count < usual, 10), 1)
-
-
-def _too_many(peers: Peers, name: str, count: Floats, usual: Floats, shape: float) -> Floats:
-    return peers.surprise(name, _deviance(count, usual, count > usual, shape), 1, rings=True)
 
 
 def _deviance(count: Floats, mean: Floats, where: Bools, shape: float) -> Floats:
