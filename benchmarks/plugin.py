@@ -53,6 +53,7 @@ def write_rows(db, repeats):
         return seconds_from_clean(work, undo, repeats)
 
     db.clear()
+    run(db, oddball("stats"))  # or the worker would still be warming up while GDS is timed
     peer = timed(GDS_STEPS.values(), partial(run, db, *GDS_UNDO))
     yield f"GDS {gds.RELEASE}: {', '.join(GDS_STEPS)}", f"{peer:.2f}", ""
     for indexes, words in (("false", "no index, like GDS"), ("true", "and its index")):
