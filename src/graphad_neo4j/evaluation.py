@@ -50,6 +50,10 @@ def evaluation(graph: Graph, method: Method, evaluating: Evaluating) -> pd.DataF
     if anomalous.all() or not anomalous.any():
         lacking = "known anomaly" if not anomalous.any() else "normal node"
         raise InputError(f"There is no {lacking} among {split.how}, so nothing can be measured.")
+    if isinstance(method, Classifier) and not (truth[~split.held_out] == 1).any():
+        raise InputError(
+            f"All known anomalies are among {split.how}, so none is left to learn from."
+        )
 
     # Stored verdicts and nodes named as fine would give the tested labels away.
     blind = replace(graph, truth=np.where(split.held_out, np.nan, truth), stored_cases=None)

@@ -44,6 +44,8 @@ class Description:
     families: list[str]
     shown: dict[str, Any]
     """By name, the values that mean something to a reader as they are."""
+    marks: set[str]
+    """The names of the columns that stand for a category or a tag."""
     surprise: Floats
     """The detectors' highest, or zeros without them."""
     recipe: Learned
@@ -88,11 +90,14 @@ def describe(graph: Graph, signals: pd.DataFrame | None, recipe: Learned | None)
             "with the same options."
         )
     shown = {name: each for name, each in graph.features.items() if isinstance(each, pd.Series)}
+    categories = tuple(f"{name}=" for name in (*graph.features, "label"))
+    plain = [name for each in blocks if each.family in ("own", "features") for name in each.names]
     return Description(
         values,
         names,
         [each.family for each in blocks for _ in each.names],
         shown | {each.name: pd.Series(each.values) for each in own},
+        {name for name in plain if name.startswith(categories)},
         surprises.max(axis=1, initial=0),
         Learned(facts, arrays),
         notes,

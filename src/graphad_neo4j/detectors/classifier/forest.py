@@ -43,9 +43,13 @@ class Forest(NamedTuple):
 
     @staticmethod
     def grown(values: Floats, examples: Examples, pool: Ints, trees: int, seed: int) -> Forest:
-        """Columns are tried as often as they stand in `pool`."""
+        """Columns are tried as often as they have a row in `pool`.
+
+        Beside each is a sign: 1 if the anomalies must be on the high side of a cut, −1 if on the
+        low side, and 0 if on either.
+        """
         columns = np.ascontiguousarray(values.T)
-        tried = round(_CANDIDATES_PER_ROOT * len(np.unique(pool)) ** 0.5)
+        tried = round(_CANDIDATES_PER_ROOT * len(np.unique(pool[:, 0])) ** 0.5)
         seeds = np.random.SeedSequence(seed).generate_state(trees)
 
         def grow(tree: int) -> tuple[Ints, Floats]:
@@ -57,6 +61,19 @@ class Forest(NamedTuple):
         for root, each in zip(roots, links, strict=True):
             each[:, 1] += root
         return Forest(roots, np.concatenate(links), np.concatenate(numbers))
+
+    def is_sound(self, width: int) -> bool:
+        """Whether every path stays within the arrays and ends. The kernels do not check."""
+        count = len(self.links)
+        if not self.links.shape == self.numbers.shape == (count, 2):
+            return False
+        (columns, children), own = self.links.T, np.arange(count)
+        leaf = (children == own) & (self.numbers[:, 0] == np.inf)
+        return bool(
+            (leaf | (own < children) & (children < count - 1)).all()
+            and ((columns >= 0) & (columns < width)).all()
+            and ((self.roots >= 0) & (self.roots < count)).all()
+        )
 
     def votes(self, values: Floats, lots: Array, chances: Floats) -> Floats:
         """The mean share of anomalies in the leaves that each row reaches."""
@@ -130,7 +147,7 @@ def _best_cut(
     best, best_column, best_limit, useful = -1.0, -1, np.float32(0), 0
     anomalies, normals = seen[:found], seen[found:]
     for _ in range(4 * tried):
-        column = pool[np.random.randint(len(pool))]
+        column, sign = pool[np.random.randint(len(pool))]
         values, least, most = columns[column], np.float32(np.inf), np.float32(-np.inf)
         for at in range(len(rows)):
             seen[at] = value = values[rows[at]]
@@ -142,7 +159,7 @@ def _best_cut(
             low, low_normals = weight * _count_low(anomalies, limit), _count_low(normals, limit)
             high, high_normals = weight * found - low, len(normals) - low_normals
             purity = low**2 / (low + low_normals) + high**2 / (high + high_normals)
-            if purity > best:
+            if purity > best and sign * (high * low_normals - low * high_normals) >= 0:
                 best, best_column, best_limit = purity, column, limit
         if (useful := useful + 1) == tried:
             break

@@ -10,6 +10,7 @@ import numpy as np
 from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.classifier.calibration import calibrate, evidence, probability
 from graphad_neo4j.detectors.classifier.forest import Examples, Forest
+from graphad_neo4j.errors import InputError
 
 _POOL = 2048
 
@@ -46,13 +47,17 @@ class Judge:
     slopes: Floats
 
     @staticmethod
-    def taught(rows: Rows, marks: Marks, families: list[str], trees: int, seed: int) -> Judge:
-        """`families` say what each column is."""
+    def taught(
+        rows: Rows, marks: Marks, families: list[str], signs: Ints, trees: int, seed: int
+    ) -> Judge:
+        """`families` say what each column is, and `signs` which way it may point."""
         examples = Examples(rows.lots, rows.chances, marks.anomalous)
         varying = (rows.values != rows.values[:1]).any(axis=0)
-        blind = varying & (np.array(families) != "nearby")
+        blind = varying & (signs == 0)
         forests = [
-            Forest.grown(rows.values, examples, pool_of(families, columns), trees, seed + index)
+            Forest.grown(
+                rows.values, examples, pool_of(families, signs, columns), trees, seed + index
+            )
             for index, columns in enumerate((blind, varying))
         ]
         votes = _votes(forests, rows)
@@ -87,22 +92,25 @@ class Judge:
         }
 
     @staticmethod
-    def of(arrays: dict[str, Array]) -> Judge:
+    def of(arrays: dict[str, Array], width: int) -> Judge:
         alone, informed = (
             Forest(*(arrays[f"{name}.{part}"] for part in Forest._fields))
             for name in ("alone", "informed")
         )
+        if not (alone.is_sound(width) and informed.is_sound(width)):
+            raise InputError("The saved classifier is damaged. Fit it again.")
         return Judge(alone, informed, arrays["slopes_alone"], arrays["slopes"])
 
 
-def pool_of(families: list[str], usable: Array) -> Ints:
-    """Columns to draw from. A family's part grows only with the root of its size."""
+def pool_of(families: list[str], signs: Ints, usable: Array) -> Ints:
+    """Columns to draw from, with their signs. A family's part grows only with the root of its size."""
     columns = np.flatnonzero(usable) if usable.any() else np.arange(1)
     _, family, sizes = np.unique(
         np.take(families, columns), return_inverse=True, return_counts=True
     )
     parts = sizes[family] ** -0.5
-    return np.repeat(columns, np.ceil(_POOL * parts / parts.sum()).astype(int))
+    repeats = np.ceil(_POOL * parts / parts.sum()).astype(int)
+    return np.column_stack([columns, signs[columns]]).repeat(repeats, axis=0)
 
 
 def _votes(forests: list[Forest], rows: Rows) -> Floats:

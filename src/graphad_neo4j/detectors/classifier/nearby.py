@@ -1,7 +1,7 @@
 """How near each node is to known anomalies and known normal nodes.
 
 A label that spreads comes back to its own node. So each group of nodes spreads its labels apart
-from the others, and a known node is shown only those of the other groups.
+from the others, and a node that is known or learned from is shown only those of other groups.
 """
 
 from collections.abc import Iterator
@@ -9,13 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphad_neo4j.arrays import Array, Floats, Ints
+from graphad_neo4j.arrays import Array, Bools, Floats, Ints
 from graphad_neo4j.detectors.classifier.lots import FOLDS, GROUPS, groups_of
 from graphad_neo4j.detectors.classifier.neighbours import directions, mean_over
 from graphad_neo4j.graph import Graph
 
 ALL_FOLDS = FOLDS
 """In place of the fold to leave out."""
+_ALL_GROUPS = FOLDS + 1
+KNOWN_ANOMALIES = "known anomalies"
 _FAINT = 1e-4
 _STEPS = {"a few steps away": 3, "in its region": 8}
 
@@ -24,31 +26,43 @@ _STEPS = {"a few steps away": 3, "in its region": 8}
 class Nearby:
     places: list[str]
     shares: Floats
-    """By place, node, fold left out, and class: the chance that a walk ends at a known node."""
+    """The chance that a walk ends at a known node: by place, node, fold left out, and class."""
 
     @property
     def names(self) -> list[str]:
-        kinds = ("known anomalies", "known normal nodes", "known anomalies")
+        kinds = (KNOWN_ANOMALIES, "known normal nodes", KNOWN_ANOMALIES)
         return [f"{kind} {place}" for kind in kinds for place in self.places]
 
-    def values(self, nodes: Ints, without: int) -> Floats:
-        anomalous, normal = self.shares[:, nodes, without].transpose(2, 1, 0)
+    @property
+    def signs(self) -> Ints:
+        """Which way each column may point.
+
+        A node lacks its own label, so in a well-mixed graph an anomaly sees slightly fewer
+        anomalies than others do. A tree that may cut either way learns that.
+        """
+        return np.repeat([1, -1, 1], len(self.places))
+
+    def values(self, nodes: Ints, without: int, sees_all: Bools) -> Floats:
+        variants = np.where(sees_all, _ALL_GROUPS, without)
+        anomalous, normal = self.shares[:, nodes, variants].transpose(2, 1, 0)
         balance = (anomalous - normal) / (anomalous + normal + _FAINT)
         return np.hstack([anomalous**0.25, normal**0.25, balance])
 
 
 def nearby_labels(graph: Graph, truth: Floats, lots: Array) -> Nearby:
     known = np.flatnonzero(~np.isnan(truth))
-    groups = groups_of(lots[known])
+    groups, everyone = groups_of(lots), np.arange(graph.node_count)
     marks = np.zeros((graph.node_count, GROUPS, 2), np.float32)
-    marks[known, groups, (truth[known] == 0).astype(int)] = 1
+    marks[known, groups[known], (truth[known] == 0).astype(int)] = 1
     counted = np.not_equal.outer(np.arange(GROUPS) % FOLDS, np.arange(FOLDS + 1))
     summing = np.kron(counted, np.eye(2)).astype(np.float32)
+    # Scaled to the level of the others, which lack a group.
+    whole = summing[:, -2:] * np.float32(1 - 1 / GROUPS)
     shares = {}
     for place, reached in _spread(graph, marks.reshape(graph.node_count, -1)):
         others = reached.copy()
-        others.reshape(marks.shape)[known, groups] = 0
-        shares[place] = (others @ summing).reshape(-1, FOLDS + 1, 2)
+        others.reshape(marks.shape)[everyone, groups] = 0
+        shares[place] = np.hstack([others @ summing, reached @ whole]).reshape(-1, FOLDS + 2, 2)
     return Nearby(list(shares), np.stack(list(shares.values())))
 
 

@@ -1,9 +1,12 @@
 """What a probability rests on, in the user's terms."""
 
+from numbers import Real
+
 import numpy as np
 import pandas as pd
 
 from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.detectors.classifier.nearby import KNOWN_ANOMALIES
 from graphad_neo4j.detectors.classifier.teaching import Scene, hearings
 from graphad_neo4j.model_file import Learned
 from graphad_neo4j.wording import amount
@@ -21,19 +24,21 @@ def main_features(scene: Scene, learned: Learned, nodes: Ints) -> "pd.Series[str
     merging = np.equal.outer(subjects, np.arange(len(names))).astype(np.float32)
     first = merging.argmax(axis=0)
     shown = {name: each.to_numpy() for name, each in description.shown.items()}
-    usual = np.median(description.values[:: len(scene.lots) // _ROWS_FOR_THE_USUAL + 1], axis=0)
+    sample = description.values[:: len(scene.lots) // _ROWS_FOR_THE_USUAL + 1]
+    usual = sample.mean(axis=0)
 
     def phrase(subject: int, node: int, values: Floats) -> str:
         name, column = str(names[subject]), first[subject]
         if column >= len(usual):
-            present = values[column] > 0 and name.startswith("known anomalies")
+            present = values[column] > 0 and name.startswith(KNOWN_ANOMALIES)
             return name if present else f"{'few' if values[column] else 'no'} {name}"
-        high = values[column] > usual[column]
-        if "=" in name and name not in shown and " its " not in name and " steps " not in name:
-            return name if values[column] > 0 else name.replace("=", " is not ", 1)
+        if name in description.marks:
+            return name if values[column] > 0 else f"not {name}"
         value = shown[name][node] if name in shown else None
-        exact = f" ({amount(float(value))})" if _is_number(value) else ""
-        return f"{'high' if high else 'low'} {name}{exact}"
+        if isinstance(value, bool | np.bool_):
+            return f"{name} is {str(value).lower()}"
+        exact = f" ({amount(float(value))})" if isinstance(value, Real) and pd.notna(value) else ""
+        return f"{'high' if values[column] > usual[column] else 'low'} {name}{exact}"
 
     texts: dict[int, str] = {}
     for batch, judge, rows in hearings(scene, learned, nodes):
@@ -47,7 +52,3 @@ def main_features(scene: Scene, learned: Learned, nodes: Ints) -> "pd.Series[str
             if named.any():
                 texts[node] = "; ".join(phrase(each, node, values) for each in own[named])
     return pd.Series(texts, dtype=str)
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, float | np.integer | np.floating) and bool(np.isfinite(value))

@@ -63,8 +63,13 @@ class Scene:
     def families(self) -> list[str]:
         return self.description.families + ["nearby"] * len(self.nearby.names)
 
-    def rows(self, nodes: Ints, without: int, chances: Floats) -> Rows:
-        nearby, own = self.nearby.values(nodes, without), self.description
+    @property
+    def signs(self) -> Ints:
+        return np.append(np.zeros(len(self.description.names), int), self.nearby.signs)
+
+    def rows(self, nodes: Ints, without: int, chances: Floats, *, learning: bool = False) -> Rows:
+        sees_all = np.isnan(self.truth[nodes]) & (without == ALL_FOLDS and not learning)
+        nearby, own = self.nearby.values(nodes, without, sees_all), self.description
         values = np.hstack([own.values[nodes], nearby])
         return Rows(values, nearby.any(axis=1), own.surprise[nodes], self.lots[nodes], chances)
 
@@ -87,25 +92,32 @@ def teach(scene: Scene, options: Classifier, fair: bool | None) -> Learned:
                 np.flatnonzero((scene.truth == each) & (folds != without)) for each in (1, 0)
             )
             is_fair = looks_fair(len(anomalies), len(normals)) if fair is None else fair
-            stand_ins = strangers() if is_fair and len(sampled) else sampled
-            sizes = len(anomalies), len(normals), len(stand_ins)
-            chances = _chances(*sizes)
+            enough = len(normals) >= _FEWEST_FAIR_NORMALS if fair is None else fair
+            # Unknown nodes stand in for normal ones in the trees. Where the labels cannot say how
+            # common anomalies are, the rest of the sample helps to set the level.
+            stand_ins = strangers() if enough and len(sampled) else sampled
+            onlookers = sampled[:0] if is_fair else np.setdiff1d(sampled, stand_ins)
+            kinds = anomalies, normals, stand_ins, onlookers
+            sizes = [len(each) for each in kinds]
+            chances = [*_chances(*sizes[:3]), 0]
             # A judge that lacks a fold of the labels is shown as much less of the unknown.
             part = 1 if without == ALL_FOLDS else 1 - 1 / FOLDS
-            trees = options.trees if without == ALL_FOLDS else options.trees // 3
+            weight = part * len(unknown) / max(len(sampled), 1)
+            hidden = 0 if is_fair else 1 - options.known_share
             marks = Marks(
-                np.repeat([True, False, False], sizes),
-                np.repeat([1, 1, part * len(unknown) / max(len(sampled), 1)], sizes),
-                np.repeat([0, 0, 0 if is_fair else 1 - options.known_share], sizes),
+                np.repeat([True, False, False, False], sizes),
+                np.repeat([1, 1, weight, weight], sizes),
+                np.repeat([0, 0, hidden, hidden], sizes),
             )
-            nodes = np.concatenate([anomalies, normals, stand_ins])
-            rows = scene.rows(nodes, without, np.repeat(chances, sizes))
-            judge = Judge.taught(rows, marks, scene.families, trees, options.seed)
+            nodes = np.concatenate(kinds)
+            rows = scene.rows(nodes, without, np.repeat(chances, sizes), learning=True)
+            trees = options.trees if without == ALL_FOLDS else options.trees // 3
+            judge = Judge.taught(rows, marks, scene.families, scene.signs, trees, options.seed)
             arrays |= {f"{without}/{name}": array for name, array in judge.arrays().items()}
             advance(1)
     recipe = scene.description.recipe
     arrays |= {f"recipe/{name}": array for name, array in recipe.arrays.items()}
-    facts = {"recipe": recipe.facts, "fair": is_fair, "chance": chances[-1]}
+    facts = {"recipe": recipe.facts, "fair": is_fair, "chance": chances[2]}
     return Learned(
         facts | {str(without): {} for without in range(FOLDS + 1)},
         arrays | {"stand_ins": scene.lots[stand_ins]},
@@ -118,7 +130,8 @@ def hearings(scene: Scene, learned: Learned, nodes: Ints) -> Iterator[tuple[Ints
     judges = np.where(lots.isin(learned.arrays["known"]), folds_of(scene.lots[nodes]), ALL_FOLDS)
     chances = lots.isin(learned.arrays["stand_ins"]).to_numpy() * learned.facts["chance"]
     for without in np.unique(judges).tolist():
-        judge, own = Judge.of(learned.part(str(without)).arrays), np.flatnonzero(judges == without)
+        judge = Judge.of(learned.part(str(without)).arrays, len(scene.families))
+        own = np.flatnonzero(judges == without)
         for batch in np.array_split(own, len(own) // _ROWS_AT_ONCE + 1):
             yield nodes[batch], judge, scene.rows(nodes[batch], without, chances[batch])
 
@@ -144,6 +157,6 @@ def _unlike_the_known(scene: Scene, unknown: Ints, seed: int) -> Ints:
     chances = np.repeat(each_side / np.array(sizes), sizes)
     values, lots = scene.description.values[nodes], scene.lots[nodes]
     is_known: Bools = np.arange(len(nodes)) < len(known)
-    pool = pool_of(scene.description.families, np.ptp(values, axis=0) > 0)
+    pool = pool_of(scene.description.families, scene.signs, np.ptp(values, axis=0) > 0)
     forest = Forest.grown(values, Examples(lots, chances, is_known), pool, _SURVEY_TREES, seed)
     return unknown[forest.votes(values, lots, chances)[~is_known] < _LIKE_THE_KNOWN]
