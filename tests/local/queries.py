@@ -5,6 +5,8 @@ from pathlib import Path
 import neo4j
 from dotenv import dotenv_values
 
+VERSIONS_AGREE = "CALL graphad.version() YIELD plugin, worker RETURN plugin = worker"
+
 
 def column(server, query):
     """The first column of a query's result, reached through the server's env file."""

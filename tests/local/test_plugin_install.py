@@ -1,7 +1,10 @@
 """`graphad plugin`, on a server that graphad did not set up."""
 
 import os
+import re
+import shlex
 import stat
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +12,11 @@ from click.testing import CliRunner
 from dotenv import dotenv_values
 
 from graphad_neo4j.cli import graphad
+from graphad_neo4j.local import processes, readiness
+from graphad_neo4j.local.home import Home
 from graphad_neo4j.local.plugin_jar import plugin_jar
+from graphad_neo4j.local.settings import free_ports
+from tests.local.queries import VERSIONS_AGREE, column
 
 
 @pytest.fixture
@@ -76,6 +83,24 @@ def test_a_server_that_is_too_old_is_refused(neo4j_home, release, status):
 def test_a_folder_that_is_no_neo4j_home_is_refused(tmp_path):
     assert "Name Neo4j's home" in install(tmp_path, status=1)
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_the_printed_steps_lead_to_working_procedures(unstarted):
+    home, elsewhere = Home(unstarted.home), {"server.directories.plugins": "extras"}
+    with home.claimed():
+        home.configure(elsewhere)
+        (home.path / "extras").mkdir()
+    [port] = free_ports(0)
+    [serve] = re.findall(r"graphad (serve .*)", install(home.path, "--port", str(port)))
+    command = [sys.executable, "-m", "graphad_neo4j", *shlex.split(serve)]
+    worker = processes.launch(home, command, home.worker_log)
+    try:
+        readiness.wait_until_listening("The worker", worker, port, home.worker_log)
+        unstarted.start(settings=elsewhere, plugin=False)
+        assert column(unstarted, VERSIONS_AGREE) == [True]
+    finally:
+        processes.end(worker, patience=60)
 
 
 def test_the_path_of_the_jar():

@@ -9,9 +9,7 @@ from dotenv import dotenv_values
 from graphad_neo4j.errors import DatabaseError
 from graphad_neo4j.local import processes
 from graphad_neo4j.local.home import Home
-from tests.local.queries import column, files_holding
-
-VERSIONS_AGREE = "CALL graphad.version() YIELD plugin, worker RETURN plugin = worker"
+from tests.local.queries import VERSIONS_AGREE, column, files_holding
 
 
 def settings(server):

@@ -41,6 +41,8 @@ def install(neo4j_home: Path, port: int | None) -> None:
     ]
     if not any(fnmatch("graphad.*", pattern.strip()) for pattern in allowed.split(",")):
         steps.insert(0, f"Add graphad.* to {_ALLOWLIST} in neo4j.conf.")
+    if not files.secret_is_the_servers():
+        steps.insert(0, f"Let Neo4j's account, and no other, read {files.config}.")
     say(f"Installed {files.jar}. Now:")
     for number, step in enumerate(steps, 1):
         say(f"  {number}. {step}")

@@ -46,6 +46,7 @@ class PluginFiles:
     def install(self) -> None:
         # Moved into place, since a running server still reads from the old jar.
         draft = self.jar.with_suffix(".draft")
+        draft.unlink(missing_ok=True)  # root must not follow a link that Neo4j's account left
         shutil.copyfile(plugin_jar(), draft)
         draft.chmod(0o644)
         draft.replace(self.jar)
@@ -58,14 +59,17 @@ class PluginFiles:
         if port is not None:
             set_key(self.config, "port", str(port), quote_mode="never")
         # After sudo, Neo4j's account must be able to read the secret.
-        owner = self.folder.stat()
-        if owner.st_uid != self.config.stat().st_uid:
+        if not self.secret_is_the_servers():
+            owner = self.folder.stat()
             with suppress(PermissionError):
-                os.chown(self.config, owner.st_uid, owner.st_gid)
+                os.chown(self.config, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+    def secret_is_the_servers(self) -> bool:
+        return self.config.stat().st_uid == self.folder.stat().st_uid
 
 
 def server_setting(neo4j_home: Path, key: str) -> str | None:
     file = neo4j_home / "conf" / "neo4j.conf"
-    text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+    text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
     values = re.findall(rf"^\s*{re.escape(key)}[ \t]*=(.*)$", text, re.MULTILINE)
     return values[-1].strip() if values else None
