@@ -35,10 +35,14 @@ def timed_graphs(sizes):
 
 def speed_row(name, edges):
     graph, model = ga.Graph.from_pandas(edges), ga.Grammar()
-    time = seconds(lambda: model.fit(graph), repeats=3)
+    repeats = 3 if len(edges) < 2_000_000 else 1
+    times = [
+        seconds(lambda each=each: each.fit(graph), repeats, warm_up=repeats > 1)
+        for each in (ga.Grammar(match_effort=0), model)
+    ]
     result = model.result_
     counts = graph.node_count, graph.relationship_count, len(result.rules), len(result.subgraphs)
-    return name, *(f"{count:,}" for count in counts), f"{time:.3f}"
+    return name, *(f"{count:,}" for count in counts), *(f"{time:.3f}" for time in times)
 
 
 def planted_rules(accounts, seed):
@@ -78,7 +82,15 @@ def main():
     parts = options.parts or ["speed", "shapes"]
     if "speed" in parts:
         print_table(
-            ["Graph", "Nodes", "Relationships", "Rules", "Subgraphs", "Seconds"],
+            [
+                "Graph",
+                "Nodes",
+                "Relationships",
+                "Rules",
+                "Subgraphs",
+                "Induction, s",
+                "With support, s",
+            ],
             [speed_row(*graph) for graph in timed_graphs(options.sizes)],
         )
         print()

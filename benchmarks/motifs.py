@@ -1,5 +1,6 @@
 """Laundering shapes planted in generated and public graphs, and how many a grammar recovers."""
 
+import argparse
 from dataclasses import replace
 from itertools import takewhile
 
@@ -8,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 import graphad_neo4j as ga
+from benchmarks.common import print_table
 from benchmarks.planting import as_payments, communities, graph_of, public_edges
 from graphad_neo4j.datasets.ledger import Ledger
 from graphad_neo4j.datasets.shapes import LAUNDERING
 
 SHAPES = [name for name in LAUNDERING if name != "huge_transfer"]
+PUBLIC = ["bitcoin_otc", "email_enron_snap", "elliptic"]
 GENERATED = {
     "communities": lambda nodes, seed: communities(nodes, degree=8, seed=seed),
     "preferential": lambda nodes, seed: nx.to_pandas_edgelist(
@@ -85,3 +88,34 @@ def recovered(result, shapes):
     found = shapes.assign(rule=rules)
     usual = found.groupby("shape").rule.transform(lambda each: each.mode().get(0))
     return found.assign(exact=found.rule.notna(), shared=found.rule.notna() & (found.rule == usual))
+
+
+def row(name, how, seeds):
+    found = {"labels": [], "none": [], "analyze": []}
+    for seed in seeds:
+        graph, shapes = planted(name, how, seed)
+        labelled, others = half_labelled(graph, shapes, seed)
+        found["labels"].append(recovered(ga.Grammar(match_effort=0).fit(labelled).result_, others))
+        found["none"].append(recovered(ga.Grammar(match_effort=0).fit(graph).result_, shapes))
+        found["analyze"].append(recovered(ga.analyze(graph, match_effort=0), shapes))
+    tables = map(pd.concat, found.values())
+    return name, how, *(f"{each.exact.mean():.0%} / {each.shared.mean():.0%}" for each in tables)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--graphs", nargs="+", default=["demo", *GENERATED, *PUBLIC])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[100, 101])
+    options = parser.parse_args()
+    print_table(
+        ["Exact / one rule id", "Shapes", "Grammar, with labels", "Grammar, none", "analyze, none"],
+        [
+            row(name, how, options.seeds)
+            for name in options.graphs
+            for how in ("attached", "embedded")[name == "demo" :]
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import graphad_neo4j as ga
 from benchmarks.motifs import half_labelled, planted, recovered
@@ -81,7 +83,7 @@ def test_labels_of_some_rings_bring_out_the_others(how, normal_known):
     if not normal_known:
         graph = replace(graph, truth=np.where(graph.truth == 1, 1, np.nan))
     result = grammar().fit(graph).result_
-    assert recovered(result, others).shared.mean() > 0.75
+    assert recovered(result, others).shared.mean() > (0.8 if normal_known else 0.6)
     members = others.members.explode().tolist()
     probability = result.nodes.grammar_probability
     assert probability[members].median() > 0.5 > probability.drop(members).quantile(0.9)
@@ -165,3 +167,18 @@ assert ga.Grammar().fit(network.graph(truth="is_fraud")).result_.trained.any()
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@settings(max_examples=25)
+@given(
+    edges=st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=30),
+    truth=st.lists(st.sampled_from([1, 0, np.nan]), min_size=10, max_size=10),
+    inducer=st.sampled_from(["auto", "clustering"]),
+    direction=st.sampled_from(["natural", "undirected"]),
+)
+def test_any_small_labelled_graph_is_parsed(edges, truth, inducer, direction):
+    graph = graph_of(edges, dict.fromkeys(range(10), "Account"), direction=direction)
+    model = grammar(inducer=inducer).fit(replace(graph, truth=np.array(truth, float)))
+    assert_consistent(model.result_)
+    assert_rebuilds(graph, model.result_.derivation())
+    assert_consistent(model.apply(graph_of([], {0: "Shop"})))

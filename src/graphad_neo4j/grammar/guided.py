@@ -4,45 +4,28 @@ A first set of trees judges each link by itself. A second one judges it again, k
 first thinks of the links beside it, which brings in the small payments of a large scheme.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import lightgbm
 import numpy as np
 
+from graphad_neo4j import memory
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.grammar.flat import classes, places
 from graphad_neo4j.grammar.labels import rings
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.likely import likely_rings
 from graphad_neo4j.grammar.link_features import Pairs, link_features
+from graphad_neo4j.grammar.trees import grow, judge
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.kernels import thread_count
 
+_BYTES_PER_PAIR = 500
 _FOLDS = 3
-_MOST_ROWS = 20_000  # of each kind, in training
-# Unlabelled links are mostly normal, but the rings to be found are among them.
-_UNLABELLED_WEIGHT = 0.05
 _ENOUGH_NORMAL = 5000
-_ORDINARY = 0.1
-_POWER = 0.5
+_UNLABELLED_WEIGHT = 0.05
 _DOUBTFUL = 0.2
+_USUAL_LINKS = 10  # in a ring
+_ORDINARY = 0.1  # of the median chance of the rings' links
 _WORTH_A_SECOND_LOOK = 0.02
-_TREES = 60
-_SETTINGS: dict[str, Any] = {
-    "objective": "binary",
-    "learning_rate": 0.2,
-    "num_leaves": 12,
-    "min_data_in_leaf": 3,
-    "min_data_in_bin": 1,
-    "lambda_l2": 0.2,
-    "max_delta_step": 3.0,
-    "feature_fraction_bynode": 0.5,
-    "extra_trees": True,
-    "max_bin": 63,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbosity": -1,
-}
 
 
 class Guidance(NamedTuple):
@@ -53,74 +36,75 @@ class Guidance(NamedTuple):
     trees: list[str]
 
 
+class _Lessons(NamedTuple):
+    """Per link, whether it lies inside a ring, and its weight in training."""
+
+    inner: Bools
+    weight: Floats
+
+
 def guide(
     graph: Graph, level: Level, truth: Floats, known: list[str] | None, seed: int
 ) -> Guidance:
     """Find rings by the `known` trees, or else by new ones that learn from `truth`."""
     count, pairs = graph.node_count, Pairs.of(graph, level)
+    memory.require(_BYTES_PER_PAIR * len(pairs), count, graph.relationship_count)
     features = link_features(graph, level, pairs)
     one, other = truth[pairs.source], truth[pairs.target]
     inner, normal = (one == 1) & (other == 1), (one == 0) | (other == 0)
     if known:
         first, second = known
-        alone = _judge(first, features)
+        alone = judge(first, features)
     else:
-        taught = inner | normal
-        if normal.sum() < min(_ENOUGH_NORMAL, len(pairs) / 4):
-            # Those links stand in for normal ones that look nothing like the rings'.
-            weight = np.where(taught | (one == 1) | (other == 1), 1, _UNLABELLED_WEIGHT)
-            taught |= _judge(_grow(features, inner, weight, seed), features) < _DOUBTFUL
-        ring = classes(rings(graph, truth == 1))[0][
-            np.where(other == 1, pairs.target, pairs.source)
-        ]
+        ring = classes(rings(graph, truth == 1))[0]
+        ring = ring[np.where(other == 1, pairs.target, pairs.source)]
         # A ring of many links should not drown one of few.
-        weight = np.where(inner, (10 / np.maximum(np.bincount(ring, inner)[ring], 1)) ** _POWER, 1)
-        first = _grow(features, inner, weight * taught, seed)
-        alone = _judge(first, features)
-        # The second trees must learn from opinions that were formed without the link in question.
-        for held in (taught & (ring % _FOLDS == each) for each in range(_FOLDS)):
-            if (inner & ~held).any():
-                alone[held] = _judge(
-                    _grow(features, inner, weight * (taught & ~held), seed), features[held]
-                )
-        # Members of two rings also pay each other for ordinary things.
-        telling = inner & (alone >= _ORDINARY * np.median(alone[inner]))
-        held_by = _likeliest(count, pairs, telling) > 0
-        ordinary = inner & ~telling & held_by[pairs.source] & held_by[pairs.target]
-        if ordinary.any():
-            inner, taught = inner & ~ordinary, taught & ~ordinary
-            first = _grow(features, inner, weight * taught, seed)
-            alone[~taught] = _judge(first, features[~taught])
+        share = np.sqrt(_USUAL_LINKS / np.maximum(np.bincount(ring, inner)[ring], 1))
+        lessons = _Lessons(inner, np.where(inner, share, normal))
+        if normal.sum() < min(_ENOUGH_NORMAL, len(pairs) / 4):
+            lessons = _with_stand_ins(lessons, features, normal | (one == 1) | (other == 1), seed)
+        alone = _out_of_fold(lessons, features, ring % _FOLDS, seed)
+        inner, weight = _without_ordinary(lessons, count, pairs, alone)
+        first = grow(features, inner, weight, seed)
+        alone = np.where(weight > 0, alone, judge(first, features))
 
     rows = np.flatnonzero(inner | (_best_beside(count, pairs, alone) > _WORTH_A_SECOND_LOOK))
     table = np.hstack([features[rows], _company(count, pairs, rows, alone[rows])])
     if not known:
-        second = _grow(table, inner[rows], (weight * taught)[rows], seed)
+        second = grow(table, inner[rows], weight[rows], seed)
     chance = np.minimum(alone, _WORTH_A_SECOND_LOOK)
-    chance[rows] = _judge(second, table)
-    sets = likely_rings(
-        pairs.source, pairs.target, np.where(inner, 1, chance * ~normal), graph.directed
-    )
+    chance[rows] = judge(second, table)
+    settled = np.where(inner, 1, chance * ~normal)
+    sets = likely_rings(pairs.source, pairs.target, settled, graph.directed)
     return Guidance(sets, _likeliest(count, pairs, chance), [first, second])
 
 
-def _grow(table: Floats, inner: Bools, weight: Floats, seed: int) -> str:
-    """Trees from the rows that have a weight, or from a sample of them."""
-    random, rows, weights = np.random.default_rng(seed), [], []
-    for kind in (inner, ~inner):
-        found = np.flatnonzero(kind & (weight > 0))
-        rows.append(random.permutation(found)[:_MOST_ROWS])
-        weights.append(weight[rows[-1]] * max(len(found) / _MOST_ROWS, 1))
-    taken = np.concatenate(rows)
-    data = lightgbm.Dataset(table[taken], inner[taken], weight=np.concatenate(weights))
-    settings = _SETTINGS | {"seed": seed % 2**31, "num_threads": 1}
-    return lightgbm.train(settings, data, _TREES).model_to_string()
+def _with_stand_ins(lessons: _Lessons, features: Floats, labelled: Bools, seed: int) -> _Lessons:
+    """Unlabelled links are mostly normal, but the rings to be found are among them. Those that
+    look nothing like the known rings stand in for normal ones."""
+    inner, weight = lessons
+    rough = judge(grow(features, inner, np.where(labelled, 1, _UNLABELLED_WEIGHT), seed), features)
+    return _Lessons(inner, np.where(weight > 0, weight, rough < _DOUBTFUL))
 
 
-def _judge(trees: str, table: Floats) -> Floats:
-    if len(table) == 0:
-        return np.empty(0)
-    return np.asarray(lightgbm.Booster(model_str=trees).predict(table, num_threads=thread_count()))
+def _out_of_fold(lessons: _Lessons, features: Floats, fold: Ints, seed: int) -> Floats:
+    """The chance of each link that is taught, by trees that have not seen its ring. The second
+    trees learn from these, since they will be asked about rings that the first ones never saw."""
+    (inner, weight), chance = lessons, np.zeros(len(fold))
+    for each in range(_FOLDS):
+        held = (fold == each) & (weight > 0)
+        seen = weight * ~held if (inner & ~held).any() else weight
+        chance[held] = judge(grow(features, inner, seen, seed), features[held])
+    return chance
+
+
+def _without_ordinary(lessons: _Lessons, count: int, pairs: Pairs, chance: Floats) -> _Lessons:
+    """Members of rings also pay each other for ordinary things, which teaches nothing."""
+    inner, weight = lessons
+    telling = inner & (chance >= _ORDINARY * np.median(chance[inner]))
+    tied = _likeliest(count, pairs, telling.astype(float)) > 0
+    ordinary = inner & ~telling & tied[pairs.source] & tied[pairs.target]
+    return _Lessons(inner & ~ordinary, weight * ~ordinary)
 
 
 def _likeliest(count: int, pairs: Pairs, chance: Floats) -> Floats:

@@ -24,6 +24,7 @@ from graphad_neo4j.grammar.tossing import contract_run, toss
 from graphad_neo4j.grammar.union import united
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
+from graphad_neo4j.wording import counted
 
 if TYPE_CHECKING:
     from graphad_neo4j.grammar.method import Grammar
@@ -90,6 +91,12 @@ class Induction:
             )
         inducer = "guided" if inducer == "auto" else inducer
         self.trained = ~np.isnan(truth)
+        if graph.truth is not None and (read := int(self.trained.sum())):
+            kept = np.count_nonzero(~np.isnan(graph.truth)) - read
+            self.notes.append(
+                f"The grammar learned from {counted(read, 'label')}, and kept {kept:,} to test "
+                "its rules."
+            )
         ids = np.sort(id_hashes(graph)[self.trained]) if self.trained.any() else np.empty(0, "u8")
         self._parts["choice"] = Learned({"inducer": inducer}, {"trained": ids})
         return inducer, truth
@@ -122,7 +129,8 @@ class Induction:
         trained = train(
             options, self.graph, level, truth, self.known and self.known.part("network")
         )
-        self._parts["network"], self.notes = trained.learned, trained.notes
+        self._parts["network"] = trained.learned
+        self.notes += trained.notes
         if len(self.learned.arrays["choice/trained"]):
             self.probability = trained.probability
         if not self.known:

@@ -117,7 +117,7 @@ class Grammar(Method):
     def memory_needed(self, nodes: int, relationships: int, feature_width: int) -> int:
         if self.inducer in ("sampling", "learned"):
             return (4000 + 8 * feature_width) * nodes + (2000 + 30 * self.samples) * relationships
-        return 400 * nodes + 320 * relationships
+        return 400 * nodes + 160 * relationships
 
     def _run(
         self, graph: Graph, learned: Learned | None, focus: Focus = ()
