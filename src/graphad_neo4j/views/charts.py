@@ -7,18 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 
 from graphad_neo4j.views.source import Link
 
 _MOST_LANES, _MOST_EVENTS = 16, 150
 _SUFFIXES = ("", "k", "M", "B", "T")
-_TIME_STEPS = {
-    **dict.fromkeys(("1s", "5s", "15s"), "%H:%M:%S"),
-    **dict.fromkeys(("1min", "5min", "15min", "1h", "3h", "6h", "12h"), "%d %b %H:%M"),
-    **dict.fromkeys(("1D", "2D", "4D", "7D", "14D"), "%d %b"),
-    **dict.fromkeys(("30D", "90D", "180D", "365D", "1825D", "36500D"), "%Y-%m-%d"),
-}
+_HOUR, _DAY, _YEAR = 3600, 86_400, 31_557_600
+_TIME_STEPS = [
+    *((each, f"{each}s", "%H:%M:%S") for each in (1, 5, 15)),
+    *((each * 60, f"{each}min", "%d %b %H:%M") for each in (1, 5, 15)),
+    *((each * _HOUR, f"{each}h", "%d %b %H:%M") for each in (1, 3, 6, 12)),
+    *((each * _DAY, f"{each}D", "%d %b") for each in (1, 2, 4, 7, 14)),
+    *((each * _YEAR / 12, f"{each}MS", "%b %Y") for each in (1, 3, 6)),
+    *((each * _YEAR, f"{each}YS", "%Y") for each in (1, 2, 5, 20, 100, 500, 2000)),
+]
+"""Seconds, pandas' frequency, and how a tick reads."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +105,9 @@ def _number(time: datetime | float) -> float:
 
 
 def _calendar(low: float, high: float) -> Scale:
-    seconds = {pd.Timedelta(step).total_seconds(): form for step, form in _TIME_STEPS.items()}
-    step = next((each for each in seconds if high - low <= 6 * each), max(seconds))
-    times = [each * step for each in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    captions = pd.to_datetime(times, unit="s").strftime(seconds[step])
-    return Scale(low, high, list(zip(times, captions, strict=True)))
+    _, step, form = next(each for each in _TIME_STEPS if high - low <= 6 * each[0])
+    # Years outside these have no caption, and stand-ins such as 9999-12-31 do occur.
+    start, end = np.array([low, high]).clip(-6e10, 2.5e11).astype("datetime64[s]")
+    times = pd.date_range(start.astype("datetime64[D]"), end, freq=step, unit="s")
+    ticks = [(each.timestamp(), f"{each:{form}}") for each in times[times >= start]]
+    return Scale(low, high, [each for each in ticks if each[0] >= low])

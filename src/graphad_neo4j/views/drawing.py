@@ -25,8 +25,10 @@ class Dot:
     look: str = ""
     """CSS classes."""
     at: complex = 0
-    lines: list[tuple[str, complex]] = field(default_factory=list)
-    """The caption's lines, each with its place as seen from the dot."""
+    caption_at: complex = 0
+    """As seen from the dot."""
+    lines: list[tuple[str, float]] = field(default_factory=list)
+    """Each with how many lines it stands below that place."""
     anchor: str = ""
 
 
@@ -139,12 +141,11 @@ def _caption(dot: Dot, headings: Sequence[complex], radius: float) -> list[compl
 
     side, lines = min(_SIDES, key=crowding), _wrapped(dot.caption)
     half = complex(_LETTER * max(map(len, lines)), _LINE * len(lines)) / 2
-    anchor = side * (radius + 7) + 1j * side.imag * (half.imag - 1)
-    dot.anchor = _SIDES[side]
-    dot.lines = [
-        (line, anchor + 1j * (_LINE * (at + 0.5) - half.imag)) for at, line in enumerate(lines)
-    ]
-    centre, inner = dot.at + anchor + side.real * half.real, half - complex(radius, radius)
+    dot.caption_at, dot.anchor = side * (radius + 6), _SIDES[side]
+    first = 0.5 - len(lines) * (1 - side.imag) / 2
+    dot.lines = [(line, first + at) for at, line in enumerate(lines)]
+    centre = dot.at + dot.caption_at + complex(side.real * half.real, side.imag * half.imag)
+    inner = half - complex(radius, radius)
     return [centre - inner, centre + inner]
 
 

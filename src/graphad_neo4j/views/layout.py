@@ -50,8 +50,9 @@ def _layers(graph: Network) -> list[list[str]] | None:
 
 
 def _in_layers(graph: Network, layers: list[list[str]]) -> Places:
-    across = np.clip(560 / max(len(layers) - 1, 1), 130, 340)
-    down = np.clip(290 / max(max(map(len, layers)) - 1, 1), 30 if len(layers) < 3 else 46, 120)
+    widest = max(map(len, layers))
+    across = np.clip(560 / max(len(layers) - 1, 1), 130, 240 + 10 * widest)
+    down = np.clip(290 / max(widest - 1, 1), 30 if len(layers) < 3 else 46, 120)
     places: Places = {}
 
     def height(node: str) -> tuple[float, int]:
@@ -59,7 +60,7 @@ def _in_layers(graph: Network, layers: list[list[str]]) -> Places:
         return fmean(before or [0]), -graph.out_degree[node]
 
     # A chain with leaves on the side keeps to the top, where it reads as one line.
-    is_comb = len(layers) > 3 and max(map(len, layers)) == 2
+    is_comb = len(layers) > 3 and widest == 2
     for column, layer in enumerate(layers):
         middle = 0 if is_comb else (len(layer) - 1) / 2
         for row, node in enumerate(sorted(layer, key=height)):
