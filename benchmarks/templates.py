@@ -53,7 +53,7 @@ def main():
     with TemporaryDirectory() as folder:
         server = LocalServer(Path(folder))
         try:
-            server.start()
+            server.start(plugin=False)
             with ga.connect(env_file=server.env_file) as db:
                 result = store(db, nodes)
                 covered = result.nodes.dropna(subset="rule_id")

@@ -17,6 +17,7 @@ MATCH (node:GraphadCase {prefix: 'graphad'})
 WHERE $method IN ['', node.method] AND $pattern IN ['', node.pattern]
   AND ($member = '' OR toString($member) IN toStringList(node.members))
   AND $state IN CASE WHEN node.verdict = 'dismissed' THEN ['judged', 'dismissed']
+                     WHEN node.verdict = 'reopened' THEN ['current', 'open', 'judged']
                      WHEN node.verdict IS NOT NULL THEN ['current', 'judged', node.verdict]
                      WHEN node.firstSeen >= last_run THEN ['current', 'open', 'new']
                      ELSE ['current', 'open'] END
@@ -25,4 +26,4 @@ RETURN node.caseId AS case_id, node.method AS method, node.pattern AS pattern, n
        node.relationships AS relationships, node.verdict AS verdict, node.verdictBy AS verdict_by,
        node.verdictAt AS verdict_at, node.verdictNote AS verdict_note,
        node.previousId AS previous_id, node
-ORDER BY score DESC, case_id LIMIT $limit
+ORDER BY score DESC, case_id LIMIT toInteger($limit)

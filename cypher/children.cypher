@@ -15,7 +15,7 @@ CALL (subgraph) {
   RETURN coalesce(max(member.graphadScore), 0.0) AS score, collect(id) AS members
 }
 WITH rule, subgraph, score, members
-ORDER BY score DESC, subgraph LIMIT $limit
+ORDER BY score DESC, subgraph LIMIT toInteger($limit)
 WITH collect({rule: rule, subgraph: subgraph, score: score, members: members}) AS rows
 WITH rows, [row IN rows | row.subgraph] AS subgraphs
 CALL (subgraphs) {
@@ -24,7 +24,8 @@ CALL (subgraphs) {
     UNWIND subgraphs AS subgraph
     MATCH (source) WHERE source.graphadSubgraphId STARTS WITH subgraph
     MATCH path = (source)-[via]->(target) WHERE target.graphadSubgraphId STARTS WITH subgraph
-    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time, [path] AS paths
+    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time,
+           [path] AS paths
     // </within>
   }
   UNWIND paths AS path

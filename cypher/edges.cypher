@@ -12,4 +12,4 @@ WITH * WHERE $type IN ['', type]
 RETURN elementId(source) AS source, elementId(target) AS target, type, weight, time,
        coalesce(via.graphadTransferScore, via.graphadScore) AS score,
        via.graphadEdgeReason AS reason, paths
-ORDER BY score DESC, source, target, time, weight LIMIT $limit
+ORDER BY score DESC, source, target, time, weight LIMIT toInteger($limit)

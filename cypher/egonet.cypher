@@ -33,7 +33,8 @@ CALL (node) {
   }
   UNWIND [source, target] AS other
   WITH DISTINCT other WHERE other <> node
-  WITH other ORDER BY coalesce(other.graphadScore, 0) DESC, elementId(other) LIMIT $limit
+  WITH other ORDER BY coalesce(other.graphadScore, 0) DESC, elementId(other)
+  LIMIT toInteger($limit)
   RETURN collect(other) AS neighbours
 }
 WITH neighbours + node AS members

@@ -4,14 +4,15 @@
 // Phrase: Instances of rule $rule
 // Action: Show instances
 MATCH (rule:GraphadRule {prefix: 'graphad', ruleId: $rule})
-WITH rule, rule.topInstances[..$limit] AS subgraphs
+WITH rule, rule.topInstances[..toInteger($limit)] AS subgraphs
 CALL (subgraphs) {
   CALL (subgraphs) {
     // <within>
     UNWIND subgraphs AS subgraph
     MATCH (source) WHERE source.graphadSubgraphId STARTS WITH subgraph
     MATCH path = (source)-[via]->(target) WHERE target.graphadSubgraphId STARTS WITH subgraph
-    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time, [path] AS paths
+    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time,
+           [path] AS paths
     // </within>
   }
   UNWIND paths AS path

@@ -2,7 +2,7 @@
 // $limit = 20: how many, highest score first
 // Phrase: Unreviewed leads
 CALL () {
-  MATCH (it:GraphadCase {prefix: 'graphad'}) WHERE it.verdict IS NOT NULL
+  MATCH (it:GraphadCase {prefix: 'graphad'}) WHERE it.verdict IN ['confirmed', 'dismissed']
   RETURN collect(it.subgraphId) AS judged, collect(it.lead) AS judged_leads,
          collect(CASE it.verdict WHEN 'confirmed' THEN it.ruleId END) AS confirmed
 }
@@ -16,7 +16,7 @@ CALL (subgraph) {
 }
 WITH * WHERE none(member IN members WHERE member IN judged_leads)
 WITH rule, subgraph, score, members
-ORDER BY score DESC, subgraph LIMIT $limit
+ORDER BY score DESC, subgraph LIMIT toInteger($limit)
 WITH collect({rule: rule, subgraph: subgraph, score: score, members: members}) AS rows
 WITH rows, [row IN rows | row.subgraph] AS subgraphs
 CALL (subgraphs) {
@@ -25,7 +25,8 @@ CALL (subgraphs) {
     UNWIND subgraphs AS subgraph
     MATCH (source) WHERE source.graphadSubgraphId STARTS WITH subgraph
     MATCH path = (source)-[via]->(target) WHERE target.graphadSubgraphId STARTS WITH subgraph
-    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time, [path] AS paths
+    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time,
+           [path] AS paths
     // </within>
   }
   UNWIND paths AS path

@@ -17,8 +17,8 @@ CALL (ids) {
   RETURN id, node
   // </nodes>
 }
-MATCH (rule:GraphadRule {prefix: 'graphad', ruleId: node.graphadRuleIds[$levels]})
-WITH rule, split(node.graphadSubgraphId, '/')[..-1 - $levels] AS steps
+MATCH (rule:GraphadRule {prefix: 'graphad', ruleId: node.graphadRuleIds[toInteger($levels)]})
+WITH rule, split(node.graphadSubgraphId, '/')[..-1 - toInteger($levels)] AS steps
 WITH rule, [reduce(id = '', step IN steps | id + step + '/')] AS subgraphs
 CALL (subgraphs) {
   // <within>
@@ -30,4 +30,4 @@ CALL (subgraphs) {
 }
 RETURN rule.ruleId AS rule_id, rule.name AS rule, subgraph AS subgraph_id,
        elementId(source) AS source, elementId(target) AS target, type, weight, time, paths
-ORDER BY time, source, target, weight, type LIMIT $limit
+ORDER BY time, source, target, weight, type LIMIT toInteger($limit)

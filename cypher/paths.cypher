@@ -5,11 +5,11 @@
 CALL () {
   // <each>
   MATCH (node/*labels*/) WHERE node.graphadScore IS NOT NULL
-  RETURN node ORDER BY node.graphadScore DESC, elementId(node) LIMIT $limit
+  RETURN node ORDER BY node.graphadScore DESC, elementId(node) LIMIT toInteger($limit)
   // </each>
 }
 WITH node WHERE coalesce(node.graphadFlagged, true)
-WITH node ORDER BY node.graphadScore DESC, elementId(node) LIMIT $limit
+WITH node ORDER BY node.graphadScore DESC, elementId(node) LIMIT toInteger($limit)
 WITH collect(node) AS flagged
 UNWIND range(0, size(flagged) - 2) AS place
 UNWIND flagged[place + 1..] AS target

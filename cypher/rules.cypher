@@ -10,4 +10,4 @@ RETURN node.ruleId AS rule_id, node.name AS rule, node.vertices AS vertices,
        node.significant AS significant, node
 ORDER BY CASE $by WHEN 'lift' THEN -coalesce(lift_low, -1) END,
          CASE $by WHEN 'lift' THEN -instances ELSE instances END, vertices DESC, rule_id
-LIMIT $limit
+LIMIT toInteger($limit)

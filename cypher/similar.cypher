@@ -16,14 +16,16 @@ CALL (ids) {
   // </nodes>
 }
 MATCH (rule:GraphadRule {prefix: 'graphad', ruleId: node.graphadRuleId})
-WITH rule, [other IN rule.topInstances WHERE other <> node.graphadSubgraphId][..$limit] AS subgraphs
+WITH rule, [other IN rule.topInstances WHERE other <> node.graphadSubgraphId] AS others
+WITH rule, others[..toInteger($limit)] AS subgraphs
 CALL (subgraphs) {
   CALL (subgraphs) {
     // <within>
     UNWIND subgraphs AS subgraph
     MATCH (source) WHERE source.graphadSubgraphId STARTS WITH subgraph
     MATCH path = (source)-[via]->(target) WHERE target.graphadSubgraphId STARTS WITH subgraph
-    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time, [path] AS paths
+    RETURN subgraph, source, target, type(via) AS type, null AS weight, null AS time,
+           [path] AS paths
     // </within>
   }
   UNWIND paths AS path

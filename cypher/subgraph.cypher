@@ -17,4 +17,4 @@ CALL (subgraphs) {
 }
 RETURN rule.ruleId AS rule_id, rule.name AS rule, subgraph AS subgraph_id,
        elementId(source) AS source, elementId(target) AS target, type, weight, time, paths
-ORDER BY time, source, target, weight, type LIMIT $limit
+ORDER BY time, source, target, weight, type LIMIT toInteger($limit)

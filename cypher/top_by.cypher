@@ -9,4 +9,4 @@ MATCH (node/*labels*/)
 WHERE $method <> '' AND node[own + 'Score'] IS NOT NULL AND $pattern IN ['', node[own + 'Pattern']]
 RETURN elementId(node) AS id, node[own + 'Score'] AS score, node[own + 'Pattern'] AS pattern,
        node.graphadFlagged AS flagged, node.graphadReason AS reason, node
-ORDER BY score DESC, id LIMIT $limit
+ORDER BY score DESC, id LIMIT toInteger($limit)

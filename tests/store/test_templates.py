@@ -1,5 +1,7 @@
 """The templates: the same answers from a database and from a folder, with the real paths."""
 
+from datetime import UTC, date, datetime
+
 import pandas as pd
 import pytest
 
@@ -7,7 +9,9 @@ import graphad_neo4j as ga
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.result_queries import query_result
 from graphad_neo4j.store.runs import Ledger
+from graphad_neo4j.store.shortcuts import filler_of, scene_actions
 from graphad_neo4j.store.templates import statement_of
+from graphad_neo4j.store.tracing import with_values
 from graphad_neo4j.template_files import template
 from tests.store.helpers import cypher, snapshot
 from tests.store.writing import ACCOUNTS, analysed, assert_undone, town
@@ -89,6 +93,13 @@ def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
         assert rows(answer) == rows(query_result(result, name, parameters)), name
         for paths in answer.get("paths", ()):
             assert {tuple(each.type for each in path.relationships) for path in paths} == routes
+    # Bloom passes no parameters but the selection, whatever the projection needed.
+    [action] = (
+        it for it in scene_actions(filler_of(db.connection, "risk"), []) if it.words == "Explain"
+    )
+    paths = [path for each in db.query("explain", "risk", id=ordinary)["paths"] for path in each]
+    drawn = cypher(db, action.cypher, nodes=[paths[0].start_node.element_id])
+    assert {row["path"] for row in drawn} == set(paths)
     assert str(db.explain(ordinary, "risk")) == str(folder.explain(ordinary))
     assert_undone(db, original, "risk")
 
@@ -97,7 +108,8 @@ def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
 def test_filled_templates_are_served_by_indexes(db):
     town(db, 2000)
     cypher(db, "CREATE CONSTRAINT FOR (it:Account) REQUIRE it.iban IS UNIQUE")
-    result = analysed(db)
+    cypher(db, "CREATE CONSTRAINT FOR (it:Person) REQUIRE it.name IS UNIQUE")
+    result = analysed(db, labels=["Account", "Person"], key=[])
     db.write(result)
     ledger = Ledger.read(db.connection, "graphad")
 
@@ -125,6 +137,17 @@ def test_filled_templates_are_served_by_indexes(db):
         if name in ("top", "explain", "similar"):
             operators = db.connection.plan(statement, parameters).operators
             assert {each for each in operators if "Scan" in each} <= {"NodeIndexScan"}, name
+
+
+def test_values_written_into_a_query_are_those_that_parameters_give(db):
+    values = {
+        "text": "it's \\u0027 $number // \n`",
+        "number": -2.5e-20,
+        "odd name": [1, None, True, {"a`b": 2**62}],
+        "days": [date(2024, 2, 29), datetime(2024, 1, 2, 3), datetime(2024, 1, 2, tzinfo=UTC)],
+    }
+    query = "RETURN [$text, 1 -$number, $`odd name`, $days, '$text'] AS `$text` // $number"
+    assert cypher(db, with_values(query, values)) == cypher(db, query, **values)
 
 
 def test_missing_results_are_named(db, original):

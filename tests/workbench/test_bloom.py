@@ -24,11 +24,12 @@ def bench(investigation):
 
 @pytest.fixture
 def reopened(investigation):
-    """Takes back whatever verdict a test gives to the open case."""
+    """Takes back whatever verdict a test gives to the open case, and any pattern."""
     yield
+    cypher(investigation.db, "MATCH (it) REMOVE it.graphadOddballPattern, it.graphadOddballScore")
     cypher(
         investigation.db,
-        "MATCH (it:GraphadCase {caseId: $id}) REMOVE it.verdict",
+        "MATCH (it:GraphadCase {caseId: $id}) REMOVE it.verdict, it.verdictBy",
         id=investigation.unjudged,
     )
 

@@ -76,19 +76,24 @@ def run(page, text):
 @pytest.mark.slow
 def test_browser_runs_the_files_and_imports_the_exports(browser, investigation, files):
     page, values = browser, investigation.values
-    for chosen in (each for each in templates().values() if not each.writes):
-        given = chosen.arguments(required(investigation, chosen))
+    same_verdict = {"id": investigation.confirmed, "verdict": "confirmed", "by": "Ann"}
+    for chosen in templates().values():
+        given = chosen.arguments(same_verdict if chosen.writes else required(investigation, chosen))
         pairs = ", ".join(f"{name}: {json.dumps(value)}" for name, value in given.items())
         if pairs:
             run(page, f":param {{{pairs}}}").get_by_test_id("rawParamData").wait_for()
         frame = run(page, chosen.text)
+        frame.get_by_test_id("frame-loaded-contents").wait_for()
+        assert "Neo.ClientError" not in frame.inner_text(), chosen.name
         frame.get_by_test_id("cypherFrameSidebarTable").click()
         # As it stands, the egonet takes in the owner, with a link to each of three accounts.
         count = len(investigation.db.query(chosen.name, **given)) + 3 * (chosen.name == "egonet")
-        expect(frame).to_contain_text(f"Started streaming {count} records", timeout=PATIENCE)
+        status = re.compile(rf"[Ss]tarted streaming {count} records")
+        expect(frame).to_contain_text(status, timeout=PATIENCE)
 
     for name in ("graphad-queries.zip", "graphad-style.grass"):
         page.get_by_test_id("main").evaluate(DROP, [name, list(files[name])])
+    page.get_by_test_id("frame").filter(has_text="node.Account").wait_for()
     run(page, f":param {{id: '{values['node']}'}}").get_by_test_id("rawParamData").wait_for()
     page.get_by_test_id("navigationFavorites").click()
     page.get_by_test_id("expandFolder-graphad").click()
@@ -103,6 +108,5 @@ def test_browser_runs_the_files_and_imports_the_exports(browser, investigation, 
     expect(odd.locator("circle.b-outline")).to_have_attribute("fill", "#4C8EDA")
     odd.click(force=True)
     expect(frame.get_by_test_id("viz-details-pane-properties-table")).to_contain_text(ODD_NAME)
-    page.screenshot(path="/tmp/w/templates/b2.png")
     # Browser's own calls home are blocked, and it says so.
     assert [str(each) for each in page.errors if "ERR_FAILED" not in str(each)] == []

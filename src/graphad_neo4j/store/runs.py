@@ -88,9 +88,9 @@ def short_scope(scope: str) -> str:
 
 def read_runs(connection: Connection) -> list[dict[str, Any]]:
     rows = connection.read(
-        f"MATCH (run:{RUN}) RETURN run {{.*, templateTexts: null, status: CASE "
-        f"WHEN run.status = 'writing' AND {IS_SILENT} THEN 'interrupted' ELSE run.status END}} "
-        "AS run ORDER BY run.startedAt DESC"
+        f"MATCH (run:{RUN}) RETURN run {{.*, templateTexts: null, overview: null, "
+        f"status: CASE WHEN run.status = 'writing' AND {IS_SILENT} THEN 'interrupted' "
+        "ELSE run.status END} AS run ORDER BY run.startedAt DESC"
     )
     runs = [row["run"] for row in rows]
     if any(run["format"] > STORE_FORMAT for run in runs):

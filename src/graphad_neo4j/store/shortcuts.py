@@ -75,8 +75,8 @@ def scene_actions(filler: Filler, scored: list[str]) -> Iterator[Query]:
         "case": (
             [*scored, CASE],
             f"CASE WHEN selected:{CASE} AND {own} THEN [selected.caseId] ELSE COLLECT {{ {cases} "
-            f"WHERE it.lead = {filler.id_of('selected')} AND it.verdict IS NULL "
-            "RETURN it.caseId } END",
+            f"WHERE it.lead = {filler.id_of('selected')} "
+            "AND coalesce(it.verdict, 'reopened') = 'reopened' RETURN it.caseId } END",
         ),
     }
     for chosen in _offered(filler):
