@@ -17,7 +17,7 @@ from benchmarks.common import print_table
 from graphad_neo4j.local import LocalServer
 
 DAY = pd.Timedelta(days=1)
-REVIEWED, MISTAKEN, CORRECTED = 0.5, 0.5, 0.02
+REVIEWED, MISTAKEN, CORRECTED = 0.2, 0.5, 0.02
 """Daily chances: an open case is judged; a planted one is dismissed; a verdict is changed."""
 REPLAY_EVERY = 5
 MOVING = {"lastSeen", "verdict", "verdictBy", "verdictAt", "verdictNote"}
@@ -39,10 +39,12 @@ class Month:
         self.days = pd.date_range(end=network.edges["time"].max().ceil("D"), periods=nights)
         self.judged = {}  # by case id, the stored case as it was when first judged
         self.verdicts = {}  # by case id, all that were given
-        self.replayed = set()
+        self.repeats = {}  # by the id of the dismissed case, the payments that repeat it
+        self.repeats_in = {"cases": set(), "dismissed": set()}
         self.earlier = {}  # last night's open cases
         self.counts = Counter()
         self.returns = {}
+        self.lost = []  # pairs of an open case, and the same under another id a night later
 
     def run(self):
         edges = self.network.edges
@@ -50,12 +52,12 @@ class Month:
         self.db.load(first, self.network.nodes, label="label", type="type")
         for night, day in enumerate(self.days):
             self.add(edges[edges["time"].between(day - DAY, day, inclusive="left")])
-            repeat = self.replay(day) if night % REPLAY_EVERY == REPLAY_EVERY - 1 else set()
+            if night % REPLAY_EVERY == REPLAY_EVERY - 1:
+                self.replay(day)
             since = day - self.window * DAY if self.window else None
             graph = self.db.read(weight="amount", time="time", since=since)
             result = ga.analyze(graph, **self.options)
-            if repeat:
-                self.audit_repeat(repeat, result)
+            self.audit_repeats(result)
             if night % 2:  # the analyst is at work while the run is under way
                 self.review(night)
             self.db.write(result, indexes=False)
@@ -85,16 +87,16 @@ class Month:
     def replay(self, day):
         """The people of a dismissed flow or transfer do the same again, ending today."""
         for case_id, case in self.judged.items():
-            fresh = case_id not in self.replayed
+            fresh = case_id not in self.repeats
             if fresh and case["method"] in ("flows", "edges") and self.is_dismissed(case_id):
                 edges = pd.DataFrame(json.loads(case["evidence"]))
                 time = pd.to_datetime(edges["time"], utc=True).dt.tz_convert(day.tz)
                 edges["time"] = time + (day - DAY / 2 - time.max()).floor("s")
                 self.add(edges.rename(columns={"weight": "amount"}))
-                self.replayed.add(case_id)
                 edges["time"] = edges["time"].dt.tz_localize(None)
-                return payments_of(edges.to_json(orient="records", date_format="iso"))
-        return set()
+                evidence = edges.to_json(orient="records", date_format="iso")
+                self.repeats[case_id] = payments_of(evidence)
+                return
 
     def is_dismissed(self, case_id):
         return self.verdicts[case_id][-1][0] == "dismissed"
@@ -136,19 +138,17 @@ class Month:
             if case_id not in self.earlier:
                 self.audit_newcomer(case_id, case, shown)
         self.counts["ids kept"] += len(shown.keys() & self.earlier.keys())
-        self.counts["ids kept, members changed"] += sum(
+        self.counts["members changed"] += sum(
             shown[each]["members"] != self.earlier[each]["members"]
             for each in shown.keys() & self.earlier.keys()
         )
         self.earlier = shown
 
-    def audit_repeat(self, payments, result):
+    def audit_repeats(self, result):
         """A repeat that is neither shown nor hidden was not found, with or without verdicts."""
-        for outcome, name in {"repeats shown": "cases", "repeats hidden": "dismissed"}.items():
-            evidence = result.tables[name]["evidence"] if name in result.tables else ()
-            if any(payments & payments_of(each) for each in evidence):
-                self.counts[outcome] += 1
-                return
+        for name in self.repeats_in.keys() & result.tables.keys():
+            found = set().union(*map(payments_of, result.tables[name]["evidence"]))
+            self.repeats_in[name] |= {old for old, its in self.repeats.items() if its & found}
 
     def audit_newcomer(self, case_id, case, shown):
         members, payments = set(case["members"]), payments_of(case["evidence"])
@@ -158,7 +158,7 @@ class Month:
             return 2 * len(shared) > max(len(members), len(other["members"]))
 
         gone = self.earlier.keys() - shown.keys() - self.judged.keys()
-        self.counts["ids lost"] += any(overlaps(self.earlier[each]) for each in gone)
+        self.lost += [(self.earlier[each], case) for each in gone if overlaps(self.earlier[each])]
         for old_id, old in self.judged.items():
             if not self.is_dismissed(old_id):
                 continue
@@ -179,11 +179,12 @@ class Month:
             "Evidence altered": self.counts["evidence altered"],
             "Back unchanged": len({new for (new, _), it in self.returns.items() if it[0]}),
             "Back changed": len({new for (new, _), it in self.returns.items() if not it[0]}),
-            "Repeats": len(self.replayed),
-            "Repeats shown": self.counts["repeats shown"],
-            "Repeats hidden": self.counts["repeats hidden"],
+            "Repeats": len(self.repeats),
+            "Repeats shown": len(self.repeats_in["cases"]),
+            "Repeats hidden": len(self.repeats_in["dismissed"] - self.repeats_in["cases"]),
             "Ids kept": self.counts["ids kept"],
-            "Ids lost": self.counts["ids lost"],
+            "With other members": self.counts["members changed"],
+            "Ids lost": len(self.lost),
         }
 
 
@@ -191,7 +192,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--seeds", nargs="+", type=int, default=[1])
-    add("--accounts", type=int, default=1000)
+    add("--accounts", type=int, default=2000)
     add("--windows", nargs="+", type=int, default=[60], help="days read each night; 0 for all")
     add("--methods", nargs="+", default=[], help="by default, the whole analysis")
     add("--false-alarms", type=float, default=0.1, help="more give the analyst borderline cases")
@@ -202,7 +203,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         server = LocalServer(Path(scratch) / "home")
         try:
-            server.start()
+            server.start(plugin=False)
             for seed in options.seeds:
                 network = ga.payment_network(options.accounts, seed)
                 for window in options.windows:

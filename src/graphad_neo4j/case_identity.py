@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from graphad_neo4j.case_change import Sighting, bears_on, closeness, is_same, material_change
-from graphad_neo4j.cases import DISMISSED, case_id_of
+from graphad_neo4j.cases import DISMISSED, REOPENED, case_id_of
 
 _CROWDED = 64
 """A node in more cases than this is no use in telling which of them is meant."""
@@ -63,7 +63,8 @@ def _outcome(
     if change := material_change(case, related):
         return _Outcome(None, None, closest.case_id, _remark(closest, change))
     if partner:
-        return _Outcome(partner.case_id, partner.verdict, partner.previous_id)
+        verdict = None if partner.verdict == REOPENED else partner.verdict
+        return _Outcome(partner.case_id, verdict, partner.previous_id)
     # A part of a case that was dismissed is dismissed with it. Of any other, it is shown.
     verdict = DISMISSED if closest.verdict == DISMISSED else None
     return _Outcome(None, verdict, closest.case_id, _remark(closest, None))
@@ -96,11 +97,17 @@ def _partners(
             else is_same(case, other)
         )
     ]
-    for case, other in sorted(pairs, key=lambda pair: -closeness(*pair)):
+    for case, other in sorted(pairs, key=_rank):
         if case not in partners and other not in paired:
             partners[case] = other
             paired.add(other)
     return partners
+
+
+def _rank(pair: tuple[Sighting, Sighting]) -> tuple[bool, float]:
+    """A judged case that has been outgrown comes last, as its successor may be open already."""
+    case, other = pair
+    return bool(other.verdict and material_change(case, [other])), -closeness(case, other)
 
 
 class _Shelf:

@@ -132,6 +132,13 @@ def test_a_dismissed_case_that_changes_comes_back_as_a_new_one(later, change):
     assert case.reason == f"Finding 0. Since case {case.previous_id} was dismissed, {change}."
 
 
+def test_a_case_that_came_back_keeps_its_new_id():
+    stored = judged(run([RING]), "dismissed")
+    back = run([ring(range(11), day=40)], stored).cases
+    later = run([ring(range(10), day=80)], pd.concat([stored, back])).cases
+    assert later["previous_id"].to_dict() == {back.index[0]: stored.index[0]}
+
+
 def test_something_else_among_the_members_of_a_dismissed_case_is_simply_new():
     [case] = run([ring(range(3), day=40)], judged(run([RING]), "dismissed")).cases.itertuples()
     assert case.reason == "Finding 0."

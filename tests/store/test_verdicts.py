@@ -11,7 +11,7 @@ from graphad_neo4j.cli import verdict as verdict_command
 from graphad_neo4j.errors import DatabaseError, InputError
 from graphad_neo4j.template_files import template
 from tests.store.helpers import cypher
-from tests.store.writing import ACCOUNTS, Large, analysed, records, stored
+from tests.store.writing import ACCOUNTS, Large, records, stored
 
 pytestmark = pytest.mark.usefixtures("original")
 
@@ -20,6 +20,10 @@ PAY_AGAIN = """
 MATCH (a:Account {number: 6}), (b:Account {number: 7})
 CREATE (a)-[:PAID {amount: 5000, at: datetime('2024-02-01T12:00Z')}]->(b)
 """
+
+
+def analysed(db, projection=ACCOUNTS, **changes):
+    return ga.Analysis(methods=[Large()]).fit(db.read(**projection | changes)).result_
 
 
 def night(db, projection=ACCOUNTS, prefix="graphad", **changes):
@@ -129,7 +133,8 @@ def test_a_reopened_case_is_shown_again(db):
     for verdict in ("dismissed", "reopened"):
         db.verdict(first.cases.index[1], verdict)
         last = night(db)
-    assert last.cases["verdict"].dropna().to_dict() == {first.cases.index[1]: "reopened"}
+    assert last.cases.equals(first.cases)
+    assert len(db.query("cases", state="open")) == 2
     assert last.nodes.equals(first.nodes)
     assert last.graph.truth is None
 

@@ -20,7 +20,7 @@ from tests.store.writing import (
 
 JUDGE = """
 MATCH (it:GraphadCase {lead: $lead})
-SET it.verdict = 'fraud', it.verdictBy = 'Ann', it.verdictAt = datetime(), it.verdictReason = 'Mule'
+SET it.verdict = 'confirmed', it.verdictBy = 'Ann', it.verdictAt = datetime()
 """
 
 
@@ -81,7 +81,7 @@ def test_a_judged_case_outlasts_runs_and_clear(db, original):
     cypher(db, "MATCH ()-[it:PAID {amount: 5500}]->() SET it.amount = 5000")
     db.write(analysed(db, above=10_000), indexes=False, link=True)
     assert_kept(1)
-    assert db.query("cases")["verdict"].tolist() == ["fraud"]
+    assert db.query("cases")["verdict"].tolist() == ["confirmed"]
 
     assert "Kept 1 case with a verdict" in str(db.clear())
     assert_kept(1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -74,6 +75,17 @@ def renamings(graph: Graph, cases: Sequence[dict[str, Any]]) -> list[dict[str, s
     return [renaming(index, nodes) for index, nodes in enumerate(stored)]
 
 
+def positions(graph: Graph, ids: Sequence[str]) -> Ints:
+    """Of ids that are given as text, or -1. Spelling out all the graph's would take seconds."""
+    if graph.ids.dtype.kind != "i":
+        return graph.ids.get_indexer(pd.Index(ids, dtype=str))
+    lowest = np.iinfo(np.int64).min
+    numbers = [int(each) if re.fullmatch(r"0|-?[1-9]\d{0,18}", each) else lowest for each in ids]
+    return graph.ids.get_indexer(
+        pd.Index([each if abs(each) < 2**63 else lowest for each in numbers])
+    )
+
+
 def _naming(graph: Graph) -> Naming:
     assert graph.origin is not None
     return Naming.model_validate(graph.origin.record["naming"])
@@ -101,7 +113,7 @@ def _candidates(graph: Graph, wanted: list[Identity]) -> tuple[Ints, list[bool]]
     if keyed.any():
         qualified = naming.form == "qualified"
         ids = [f"{it.label}:{it.value}" if qualified else str(it.value) for it in wanted]
-        places = graph.ids.astype(str).get_indexer(pd.Index(ids))
+        places = positions(graph, ids)
     if not keyed.all():
         internal = pd.Index([it.neo4j_id for it in wanted])
         others = pd.Index(graph.origin.nodes["neo4j_id"]).get_indexer(internal)

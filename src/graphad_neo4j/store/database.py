@@ -71,6 +71,13 @@ class Database:
         """Explain one node from the stored results, `up` rules outwards from its own."""
         return StoredResults(self.connection, prefix).explain(node_id, up)
 
+    def report(self, path: str | Path, prefix: str = DEFAULT_PREFIX) -> None:
+        """Write the stored cases, with their verdicts, as one HTML file that works offline."""
+        from graphad_neo4j.store.reporting import StoredSource
+        from graphad_neo4j.views.report import write_report
+
+        write_report(StoredSource(self.connection, prefix), path)
+
     def verdict(
         self,
         case_id: str,

@@ -13,7 +13,7 @@ import pandas as pd
 from graphad_neo4j.cases import CONFIRMED, DISMISSED, REOPENED
 from graphad_neo4j.errors import DatabaseError
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.store.case_members import renamings
+from graphad_neo4j.store.case_members import positions, renamings
 from graphad_neo4j.store.connection import Connection
 from graphad_neo4j.store.cypher import CASE, camel_case
 from graphad_neo4j.store.runs import STORE_FORMAT
@@ -65,12 +65,13 @@ def with_verdicts(graph: Graph, cases: pd.DataFrame) -> Graph:
         return graph
     # A dismissed case that has come back is in doubt again.
     doubted = cases.index.isin(cases["previous_id"][cases["verdict"] != DISMISSED])
-    ids, labels = graph.ids.astype(str), np.full(graph.node_count, np.nan)
+    labels = np.full(graph.node_count, np.nan)
     for label, chosen in enumerate(
         [(cases["verdict"] == DISMISSED) & ~doubted, cases["verdict"] == CONFIRMED]
     ):
         members = [it for standing in cases["standing"][chosen] for it in json.loads(standing)]
-        labels[ids.isin(members)] = label
+        places = positions(graph, members)
+        labels[places[places >= 0]] = label
     truth = labels if graph.truth is None else np.where(np.isnan(graph.truth), labels, graph.truth)
     return replace(
         graph,

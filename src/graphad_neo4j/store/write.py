@@ -22,6 +22,7 @@ from graphad_neo4j.result import Column, Result
 from graphad_neo4j.result_queries import case_rows
 from graphad_neo4j.store import ownership, write_edges
 from graphad_neo4j.store import write_records as records
+from graphad_neo4j.store.case_members import positions
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.connection import Connection, LockedError, NotAllowedError
 from graphad_neo4j.store.cypher import CASE, RULE, property_name
@@ -30,6 +31,7 @@ from graphad_neo4j.store.lease import Lease, lease
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.provenance import Provenance
 from graphad_neo4j.store.read_cases import read_cases
+from graphad_neo4j.store.reporting import store_overview
 from graphad_neo4j.store.runs import Ledger, ranking_among
 from graphad_neo4j.store.templates import store_templates
 from graphad_neo4j.store.tracing import tracer_for
@@ -177,6 +179,7 @@ class _Write:
             self.notes.append("The calling transaction uses these labels, so no index was created.")
 
         store_templates(self.held)
+        store_overview(self.held, self.result, self.replaces_all)
         unchanged = len(self.plan.rows) - len(skipped) - writer.changed
         self.held.record(
             nodesWritten=writer.changed,
@@ -293,7 +296,10 @@ class _Write:
         dismissed = self.result.tables.get(DISMISSED)
         records.mark_seen(held, {*cases, *(() if dismissed is None else dismissed.index)})
         if self.writing.link:
-            ids = self.result.graph.ids
-            members = {each: neo4j_ids[ids.get_indexer(cases[each]["members"])] for each in cases}
-            records.link_cases(held, members, self.plan.markers.values())
+            # As they are stored, since a judged case keeps the members that it had.
+            graph = self.result.graph
+            members = read_cases(self.connection, held.prefix, graph)["members"]
+            places = {each: positions(graph, ids) for each, ids in members.items() if each in cases}
+            linked = {each: neo4j_ids[at[at >= 0]] for each, at in places.items()}
+            records.link_cases(held, linked, self.plan.markers.values())
         return len(cases)
