@@ -88,11 +88,12 @@ class Grammar(Method):
     )
     epochs: int = Field(default=50, ge=1, description="Passes of that network over the graph.")
     samples: int = Field(default=4, ge=1, le=256, description="Grammars drawn in each epoch.")
-    grammar_weight: float = Field(
-        default=0.5,
+    grammar_weight: float | None = Field(
+        default=None,
         ge=0,
         le=1,
-        description="λ: the grammar's share of the loss, against the labels'.",
+        description="λ: the grammar's share of the loss, against the labels'. By default 0.5 for "
+        "`learned`, and 0.001 for `sampling`, whose gradient is far noisier.",
     )
     seed: int = Field(default=DEFAULT_SEED, ge=0, description="The seed of all that is random.")
 

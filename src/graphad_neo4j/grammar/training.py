@@ -43,6 +43,7 @@ class _Paraboloid:
     """The links' chances follow from the classes, and plain REINFORCE gives their gradient."""
 
     link_width = 0
+    grammar_weight = 0.001  # With more, the noise keeps the network from learning the classes.
 
     def __init__(self, level: Level) -> None:
         self.level, (self.source, self.target, _, _) = level, level.links
@@ -62,6 +63,8 @@ class _Paraboloid:
 
 class _EdgeHead:
     """The links have a head of their own, which learns from bits and from the known rings."""
+
+    grammar_weight = 0.5
 
     def __init__(
         self, graph: Graph, level: Level, truth: Floats, scales: dict[str, Floats]
@@ -115,7 +118,8 @@ def train(
         network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
 
     optimizer, curves = torch.optim.Adam(network.parameters(), _LEARNING_RATE), []
-    random, share = np.random.default_rng(options.seed), options.grammar_weight
+    random = np.random.default_rng(options.seed)
+    share = head.grammar_weight if options.grammar_weight is None else options.grammar_weight
     epochs = 0 if learned else options.epochs
     with progress.step("Training a grammar", epochs) as advance, torch.enable_grad():
         for epoch in range(1, epochs + 1):
