@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j.case_shelf import Shelf
 from graphad_neo4j.cases import DISMISSED
 from graphad_neo4j.detectors.scale import FLAGGED_ABOVE
 from graphad_neo4j.result import Result, ranking_column
@@ -70,22 +69,18 @@ def _finder_table(table: pd.DataFrame, gone: pd.DataFrame, kept: pd.DataFrame) -
 
 class _Holders:
     def __init__(self, cases: pd.DataFrame) -> None:
-        self.reasons = cases["reason"].tolist()
-        self.places: dict[object, list[int]] = defaultdict(list)
-        for place, members in enumerate(cases["members"]):
-            for member in members:
-                self.places[member].append(place)
+        self.reasons, self.members = cases["reason"].tolist(), list(map(set, cases["members"]))
+        self.shelf = Shelf(self.members)
 
     def claim(self, finding: dict[str, Any]) -> int:
         """2 if a case is this finding, 1 if one holds most of its nodes, or else 0."""
-        members = _members(finding)
-        shared = Counter(place for each in members for place in self.places.get(each, ()))
-        holders: Iterable[int] = [at for at, count in shared.items() if 2 * count > len(members)]
-        if not members:
-            holders = range(len(self.reasons))
-        if any(self.reasons[at].startswith(str(finding["reason"])) for at in holders):
+        members = set(_members(finding))
+        near = self.shelf.near(members)
+        holders = [at for at in near if 2 * len(members & self.members[at]) > len(members)]
+        candidates = holders if members else range(len(self.reasons))
+        if any(self.reasons[at].startswith(str(finding["reason"])) for at in candidates):
             return 2
-        return int(bool(members and holders))
+        return int(bool(holders))
 
 
 def _members(finding: dict[str, Any]) -> list[object]:

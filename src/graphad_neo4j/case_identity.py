@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import pandas as pd
 
 from graphad_neo4j.case_change import Sighting, bears_on, closeness, is_same, material_change
+from graphad_neo4j.case_shelf import Shelf
 from graphad_neo4j.cases import DISMISSED, REOPENED, case_id_of
-
-_CROWDED = 64
-"""A node in more cases than this is no use in telling which of them is meant."""
 
 
 @dataclass
@@ -30,7 +28,7 @@ def identified(cases: pd.DataFrame, stored: pd.DataFrame, *, alone: bool) -> pd.
     found, earlier = Sighting.all_in(cases), Sighting.all_in(stored)
     by_id = {each.case_id: each for each in earlier}
     partners = _partners(found, earlier, alone)
-    judged = _Shelf([each for each in earlier if each.verdict])
+    judged = _Stored([each for each in earlier if each.verdict])
     outcomes = [_outcome(each, partners.get(each), judged, by_id) for each in found]
 
     taken = set(by_id)
@@ -48,7 +46,7 @@ def identified(cases: pd.DataFrame, stored: pd.DataFrame, *, alone: bool) -> pd.
 
 
 def _outcome(
-    case: Sighting, partner: Sighting | None, judged: _Shelf, by_id: dict[str, Sighting]
+    case: Sighting, partner: Sighting | None, judged: _Stored, by_id: dict[str, Sighting]
 ) -> _Outcome:
     if partner and not partner.verdict:
         previous = by_id.get(partner.previous_id or "")
@@ -85,12 +83,12 @@ def _partners(
         case: twin for case in found if (twin := twins.pop((case.members, case.evidence), None))
     }
     paired = set(partners.values())
-    shelf = _Shelf([each for each in earlier if each not in paired])
+    unpaired = _Stored([each for each in earlier if each not in paired])
     pairs = [
         (case, other)
         for case in found
         if case not in partners
-        for other in reversed(shelf.near(case))
+        for other in reversed(unpaired.near(case))
         if (
             case.members == other.members
             if alone and case.method != other.method and not other.verdict
@@ -110,21 +108,13 @@ def _rank(pair: tuple[Sighting, Sighting]) -> tuple[bool, float]:
     return bool(other.verdict and material_change(case, [other])), -closeness(case, other)
 
 
-class _Shelf:
-    """Finds the cases that share a member with another, without a cost quadratic in a hub's."""
-
+class _Stored:
     def __init__(self, cases: list[Sighting]) -> None:
-        self.cases = cases
-        self.places: dict[object, list[int]] = defaultdict(list)
-        for place, case in enumerate(cases):
-            for handle in self._handles(case):
-                self.places[handle].append(place)
+        self.cases, self.shelf = cases, Shelf(map(self._handles, cases))
 
     def near(self, case: Sighting) -> list[Sighting]:
-        lists = [self.places.get(handle, []) for handle in self._handles(case)]
-        telling = [each for each in lists if len(each) <= _CROWDED] or [min(lists, key=len)]
-        return [self.cases[place] for place in sorted(set().union(*telling))]
+        return [self.cases[place] for place in self.shelf.near(self._handles(case))]
 
     @staticmethod
-    def _handles(case: Sighting) -> list[object]:
-        return [*sorted(case.members), *[("lead", case.lead)] * case.lasting]
+    def _handles(case: Sighting) -> list[Hashable]:
+        return [*case.members, *[("lead", case.lead)] * case.lasting]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.case_change import Sighting
+from graphad_neo4j.case_shelf import Shelf
 from graphad_neo4j.cases import CONFIRMED, DISMISSED, Case, inner_relationships
 from graphad_neo4j.result import Result, Suspect
 from graphad_neo4j.subgraphs import members_of
@@ -34,31 +34,30 @@ class Precedents:
 
     def __init__(self, result: Result, stored: pd.DataFrame) -> None:
         self.result = result
-        judged = Sighting.all_in(stored[stored["verdict"].isin([CONFIRMED, DISMISSED])])
-        self.by_pattern: dict[str, list[tuple[Sighting, float]]] = defaultdict(list)
-        self.by_rule: dict[str, list[Sighting]] = defaultdict(list)
-        for case in judged:
-            typical = _typical(np.array([edge.get("weight") for edge in case.edges], float))
-            self.by_pattern[case.pattern].append((case, typical))
-            if case.rule_id and self._is_telling(case.rule_id):
-                self.by_rule[case.rule_id].append(case)
+        self.cases = Sighting.all_in(stored[stored["verdict"].isin([CONFIRMED, DISMISSED])])
+        self.shelf = Shelf(each.members for each in self.cases)
+        self.confirmed = np.array([each.verdict == CONFIRMED for each in self.cases])
+        self.sizes = np.array([len(each.members) for each in self.cases], float)
+        weights = ([edge.get("weight") for edge in each.edges] for each in self.cases)
+        self.amounts = np.array([_typical(np.array(each, float)) for each in weights])
+        self.by_pattern = _marked([each.pattern for each in self.cases])
+        by_rule = _marked([each.rule_id or "" for each in self.cases])
+        self.by_rule = {rule: marks for rule, marks in by_rule.items() if self._is_telling(rule)}
 
     def raising(self, case: Case) -> Case:
         """The case with a higher score and a reason that says why, if it is a look-alike."""
         suspect, graph = case.suspect, self.result.graph
-        size = len(suspect.members)
         weights = np.empty(0) if graph.weight is None else graph.weight[suspect.relationships]
-        typical = _typical(weights)
-        alike = [
-            other
-            for other, its_amount in self.by_pattern.get(suspect.pattern, ())
-            if _within(size, len(other.members), _SIZE_RATIO)
-            and _within(typical, its_amount, _AMOUNT_RATIO)
-        ]
-        same_rule = self.by_rule.get(case.rule_id or "", [])
-        if not (model := _deciding([*alike, *same_rule], graph.ids[suspect.members])):
+        alike = (
+            self.by_pattern.get(suspect.pattern, False)
+            & _within(self.sizes, len(suspect.members), _SIZE_RATIO)
+            & _within(self.amounts, _typical(weights), _AMOUNT_RATIO)
+        )
+        same_rule = self.by_rule.get(case.rule_id or "", False)
+        if not (model := self._deciding(alike | same_rule, suspect.members)):
             return case
-        how = "has the same shape" if model in same_rule else "is of the same kind and size"
+        shaped = case.rule_id in self.by_rule and model.rule_id == case.rule_id
+        how = "has the same shape" if shaped else "is of the same kind and size"
         reason = f"{suspect.reason} {_because(model, how)}"
         return replace(
             case,
@@ -80,7 +79,7 @@ class Precedents:
         groups = members_of(result, list(rules.index))
         edges = inner_relationships(result.graph, list(groups.values()))
         for (subgraph_id, members), rule_id, rows in zip(groups.items(), rules, edges, strict=True):
-            model = _deciding(self.by_rule[rule_id], result.graph.ids[members])
+            model = self._deciding(self.by_rule[rule_id], members)
             if model and free[members].all():
                 free[members] = False
                 members = members[np.argsort(-score[members], kind="stable")]
@@ -98,15 +97,20 @@ class Precedents:
         most = max(_FEW_INSTANCES, _RARE_SHARE * self.result.graph.node_count / vertices)
         return bool(vertices >= _FEWEST_VERTICES and instances <= most)
 
+    def _deciding(self, resembled: Bools, members: Ints) -> Sighting | None:
+        """The latest confirmed one, unless more were dismissed. No case is its own precedent."""
+        if not resembled.any():
+            return None
+        own, others = set(map(str, self.result.graph.ids[members])), resembled.copy()
+        for place in self.shelf.near(own):
+            others[place] &= 2 * len(self.cases[place].members & own) <= len(own)
+        confirmed = np.flatnonzero(others & self.confirmed)
+        return self.cases[confirmed[-1]] if 0 < others.sum() <= 2 * len(confirmed) else None
 
-def _deciding(precedents: Sequence[Sighting], members: pd.Index[str]) -> Sighting | None:
-    """The latest confirmed one, unless more of them were dismissed. None is its own precedent."""
-    if not precedents:
-        return None
-    own = set(map(str, members))
-    others = [it for it in dict.fromkeys(precedents) if 2 * len(it.members & own) <= len(own)]
-    confirmed = [each for each in others if each.verdict == CONFIRMED]
-    return confirmed[-1] if confirmed and 2 * len(confirmed) >= len(others) else None
+
+def _marked(names: list[str]) -> dict[str, Bools]:
+    codes, distinct = pd.factorize(pd.Series(names))
+    return {name: codes == code for code, name in enumerate(distinct)}
 
 
 def _because(model: Sighting, how: str) -> str:
@@ -118,6 +122,6 @@ def _typical(weights: Floats) -> float:
     return float(np.median(known)) if len(known) else np.nan
 
 
-def _within(one: float, other: float, ratio: float) -> bool:
-    """True as well if either is unknown."""
-    return not (one > ratio * other or other > ratio * one)
+def _within(values: Floats, other: float, ratio: float) -> Bools:
+    """True as well where either is unknown."""
+    return ~((values > ratio * other) | (other > ratio * values))
