@@ -106,6 +106,9 @@ def explain_from(source: Source, node_id: Hashable, up: int) -> Explanation:
     subgraph_id = values["subgraph_id"].rsplit("/", up + 1)[0] + "/"
     rules = source.rules(values["rule_ids"][up:])
     rule, cover = rules[0], source.cover(subgraph_id, rules[0])
+    if cover is None:
+        why = "Only part of its subgraph is stored, because only flagged nodes were written."
+        return replace(bare, structural=None, conclusion=why)
     members, children = cover.members["id"].tolist(), _children(source, subgraph_id, cover.members)
     name = rule["name"]
     if len(children) and not name.endswith(" of subgraphs"):  # its nodes have another shape
@@ -168,11 +171,11 @@ def _conclusion(rule: Facts, lift: Lift | None, size: int) -> tuple[bool | None,
     if lift and lift.significant:
         return True, "This shape goes with known anomalies."
     if "support" not in rule:
-        return None, "This shape was not looked for elsewhere, so it has no support or lift."
+        return None, "Its matches were not counted, so this rule has no support or lift."
     if rule["support"] < COMMON_FROM:
-        rare = "Few were found" if rule["support_capped"] else "The shape is rare"
-        why = "the reviewed matches do not" if lift else "no other match is reviewed to"
-        return None, f"{rare}, but {why} show that it goes with anomalies."
+        if lift:
+            return None, "The reviewed matches do not show that this shape goes with anomalies."
+        return None, "Without other reviewed matches, it is open whether the shape is a bad sign."
     if size > (smallest := len(patterns_of(Shape.from_text(rule["shape"]))[0].labels)):
         return None, (
             f"From {smallest} nodes up the shape is common, so only its size, amounts or times "

@@ -21,21 +21,25 @@ def roles_in(name: str, members: list[Any], edges: pd.DataFrame, directed: bool)
     if pairs.empty or name in _OF_EQUALS:
         return dict.fromkeys(members, "member")
     senders, receivers = pairs["source"].value_counts(), pairs["target"].value_counts()
+    receiving, sending = set(receivers.index), set(senders.index)
+    roles = {it: _BY_LINKS.get((it in receiving, it in sending), "member") for it in members}
     match name:
         case "fan-in":
-            return dict.fromkeys(members, "sender") | {receivers.index[0]: "collector"}
+            hub = receivers.index[0]
+            crowd = pairs["source"][pairs["target"].isin([hub])]
+            return roles | dict.fromkeys(crowd, "sender") | {hub: "collector"}
         case "fan-out":
-            return dict.fromkeys(members, "receiver") | {senders.index[0]: "source"}
+            hub = senders.index[0]
+            crowd = pairs["target"][pairs["source"].isin([hub])]
+            others = dict.fromkeys(members, "sender")
+            return others | dict.fromkeys(crowd, "receiver") | {hub: "source"}
         case "star":
             centre = pd.concat([pairs["source"], pairs["target"]]).value_counts().index[0]
             return dict.fromkeys(members, "spoke") | {centre: "centre"}
         case "scatter-gather":
             ends = {senders.index[0]: "source", receivers.index[0]: "collector"}
             return dict.fromkeys(members, "intermediary") | ends
-    if not directed:
-        return dict.fromkeys(members, "member")
-    receiving, sending = set(receivers.index), set(senders.index)
-    return {each: _BY_LINKS.get((each in receiving, each in sending), "member") for each in members}
+    return roles if directed else dict.fromkeys(members, "member")
 
 
 def subgraph_sentence(name: str, roles: dict[Any, str], edges: pd.DataFrame) -> str:
@@ -43,44 +47,38 @@ def subgraph_sentence(name: str, roles: dict[Any, str], edges: pd.DataFrame) -> 
     cast: dict[str, list[Any]] = {}
     for member, role in roles.items():
         cast.setdefault(role, []).append(member)
-    sole = {role: each[0] for role, each in cast.items() if len(each) == 1}
-    others = counted(len(roles) - 1, "node")
-    match name:
-        case "single node":
+    told, weights = counted(len(edges), "relationship"), edges["weight"].astype(float)
+    summed = weights.count() > 1 and name not in _PASSING_ON
+    total = f", {amount(weights.sum())} in all" if summed else ""
+    # The edges come from the database as it is now, so a role may have lost its node.
+    match name, cast:
+        case "single node", _:
             place = "A single node"
-        case "fan-in":
-            place = f"A fan-in from {others} into {sole['collector']}"
-        case "fan-out":
-            place = f"A fan-out from {sole['source']} to {others}"
-        case "star":
-            place = f"A star of {others} around {sole['centre']}"
-        case "scatter-gather" if {"source", "collector"} <= sole.keys():
-            middle = counted(len(roles) - 2, "node")
-            place = (
-                f"A scatter-gather from {sole['source']} through {middle} to {sole['collector']}"
-            )
+        case "pair", {"source": [source], "receiver": [receiver]}:
+            place = f"A pair from {source} to {receiver}"
+        case "fan-in", {"collector": [hub], "sender": crowd}:
+            place = f"A fan-in from {counted(len(crowd), 'node')} into {hub}"
+        case "fan-out", {"source": [hub], "receiver": crowd}:
+            place = f"A fan-out from {hub} to {counted(len(crowd), 'node')}"
+        case "star", {"centre": [hub], "spoke": crowd}:
+            place = f"A star of {counted(len(crowd), 'node')} around {hub}"
+        case "scatter-gather", {"source": [start], "intermediary": crowd, "collector": [end]}:
+            place = f"A scatter-gather from {start} through {counted(len(crowd), 'node')} to {end}"
+            sent = amount(weights[edges["source"].isin([start])].sum())
+            gathered = amount(weights[edges["target"].isin([end])].sum())
+            total = f", with {sent} sent and {gathered} gathered"
+        case "chain", {"source": [start], "receiver": [end]}:
+            place = f"A chain of {counted(len(roles), 'node')} from {start} to {end}"
+        case "comb", {"source": [start]}:
+            place = f"A comb of {counted(len(roles), 'node')} from {start}"
         case _:
             place = f"A {name} {'with' if ' of ' in name else 'of'} {counted(len(roles), 'node')}"
-            if name in ("pair", "chain", "comb"):
-                ends = (("from", "source"), ("to", "receiver"))
-                place += "".join(f" {word} {sole[role]}" for word, role in ends if role in sole)
     if edges.empty:
         return f"{place}."
-    return f"{place}: {_amounts(name, edges, sole)}{_period(edges['time'].dropna())}."
-
-
-def _amounts(name: str, edges: pd.DataFrame, sole: dict[str, Any]) -> str:
-    told, weights = counted(len(edges), "relationship"), edges["weight"].dropna().astype(float)
-    if weights.empty:
-        return told
-    told += f" of {' to '.join(dict.fromkeys(map(amount, (weights.min(), weights.max()))))}"
-    if name == "scatter-gather" and "source" in sole:
-        sent = weights[edges["source"] == sole["source"]].sum()
-        gathered = weights[edges["target"] == sole["collector"]].sum()
-        return f"{told}, with {amount(sent)} sent and {amount(gathered)} gathered"
-    if len(weights) == 1 or name in _PASSING_ON:
-        return told
-    return f"{told}, {amount(weights.sum())} in all"
+    if weights.count():
+        extremes = dict.fromkeys(map(amount, (weights.min(), weights.max())))
+        told += f" of {' to '.join(extremes)}{total}"
+    return f"{place}: {told}{_period(edges['time'].dropna())}."
 
 
 def _period(times: pd.Series[Any]) -> str:

@@ -48,7 +48,8 @@ class Source(Protocol):
 
     def rules(self, rule_ids: list[str]) -> list[Facts]: ...
 
-    def cover(self, subgraph_id: str, rule: Facts) -> Cover: ...
+    def cover(self, subgraph_id: str, rule: Facts) -> Cover | None:
+        """None if only some of its members are known."""
 
 
 class ResultSource:

@@ -53,8 +53,9 @@ def _node(it: Explanation) -> Iterator[str]:
         yield "No detector puts it in the top 20% of nodes."
     if "probability" in values:
         features = values.get("probability_features")
+        chance = "above 0.99" if values["probability"] > 0.99 else f"{values['probability']:.2g}"
         yield (
-            f"Going by the known cases, its probability is {values['probability']:.2g}"
+            f"Going by the known cases, its probability is {chance}"
             f"{f', raised by {features}' if features else ''}."
         )
 
@@ -109,7 +110,7 @@ def _evidence(it: Explanation) -> Iterator[str]:
         bound = "at least " if rule.support_capped else ""
         yield f"The shape has {bound}{matches} in the whole graph."
     if rule.difference:
-        yield rule.difference
+        yield f"{rule.difference} That nearest common rule is {rule.nearest_rule_id}."
     if it.lift:
         yield _lift(it.lift)
     yield it.conclusion
@@ -119,7 +120,7 @@ def _lift(lift: Lift) -> str:
     found = (
         f"Elsewhere, {lift.confirmed:,} of "
         f"{counted(lift.reviewed, 'reviewed match', 'reviewed matches')} "
-        f"{'is' if lift.confirmed == 1 else 'are'} confirmed"
+        f"{'has' if lift.confirmed == 1 else 'have'} an anomaly at the centre"
     )
     if lift.base_rate in (0, 1):
         known = "normal" if lift.base_rate else "an anomaly"
@@ -137,18 +138,17 @@ def _instances(it: Explanation) -> Iterator[str]:
         yield "The rule covers no other subgraph."
         return
     covers = f"The same rule covers {counted(others, 'other subgraph')}"
-    if others == it.counts["unreviewed"]:
-        yield f"{covers}, not yet reviewed{_colon(it.leads, others)}"
-        yield from _rows(it, it.leads)
-        return
-    yield f"{covers}."
+    whole = ", which is" if others == 1 else ", which are"
+    if mixed := others not in it.counts.values():
+        yield f"{covers}."
     for status, words, table in (
         ("confirmed", "confirmed", it.confirmed),
         ("clean", "known to be clean", it.clean),
         ("unreviewed", "not yet reviewed", it.leads),
     ):
         if count := it.counts[status]:
-            yield f"{count:,} {'is' if count == 1 else 'are'} {words}{_colon(table, count)}"
+            subject = f"{count:,} {'is' if count == 1 else 'are'}" if mixed else covers + whole
+            yield f"{subject} {words}{_colon(table, count)}"
             yield from _rows(it, table)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -146,5 +147,7 @@ def matches_of(result: Result, rule_id: str, graph: Graph, limit: int) -> pd.Dat
     if not found.complete:
         why = "at the limit" if found.full else "in the densest parts of the graph"
         warnings.warn(f"The search stopped {why}, so there may be more matches.", stacklevel=3)
-    members = [graph.ids[np.sort(row[row >= 0])].tolist() for row in found.nodes]
+    nodes = np.sort(found.nodes)
+    ids = iter(graph.ids[nodes[nodes >= 0]].tolist())
+    members = [list(islice(ids, size)) for size in (nodes >= 0).sum(axis=1).tolist()]
     return pd.DataFrame({"members": pd.Series(members, dtype=object)})

@@ -112,6 +112,15 @@ def test_zooming_out_and_in(analysed):
         analysed.explain(node, up=len(inner.rules))
 
 
+def test_a_member_of_every_kind_of_rule_is_explained(analysed):
+    names = analysed.rules.name[analysed.nodes.rule_id].set_axis(analysed.nodes.index)
+    for node, name in names.drop_duplicates().items():
+        for up in {0, len(analysed.nodes.rule_ids[node]) - 1}:
+            text = str(analysed.explain(node, up))
+            assert up or f"({name})" in text
+            assert "nan" not in text.lower().split()
+
+
 def test_an_unflagged_node_has_its_strongest_signals(analysed):
     nodes = analysed.nodes
     node = nodes.score[~nodes.flagged].idxmax()

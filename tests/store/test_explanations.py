@@ -93,25 +93,41 @@ def test_a_monitor_follows_the_layout_whatever_the_names(db, link, projection):
 
 
 def test_the_database_alone_explains_as_the_result_does_and_follows_verdicts(db):
-    town(db)
-    cypher(db, "MATCH (it:Account) WHERE it.number >= 16 SET it.bad = it.number IN [17, 20, 21]")
+    cypher(
+        db,
+        """
+        UNWIND range(0, 9) AS i
+        CREATE (:Account {iban: 'a' + i, bad: CASE WHEN i > 5 THEN i = 6 END})
+               -[:PAID {amount: CASE WHEN i < 3 THEN 9000 - i ELSE 10 + i END, at: i}]->
+               (:Account {iban: 'b' + i, bad: CASE WHEN i > 5 THEN false END})
+        """,
+    )
     methods = [Large(), Grammar(inducer="greedy")]
-    cypher(db, "MATCH ({number: 10})-[it:PAID]->({number: 11}) SET it.amount = 7000")
     result = ga.analyze(db.read(**ACCOUNTS, truth="bad"), methods)
     db.write(result)
-    for node in ("a00006", "a00013", "a00017", "a00030"):
+    for node in ("a0", "b4", "a6", "b9"):
         assert str(db.explain(node)) == str(result.explain(node))
-    assert db.explain("a00013").counts == {"confirmed": 2, "clean": 4, "unreviewed": 0}
-    assert db.explain("a00017").lift.reviewed == db.explain("a00013").lift.reviewed - 1
-    assert str(db.explain("a00006", up=1)) == str(result.explain("a00006", up=1))
+    assert db.explain("a0").counts == {"confirmed": 1, "clean": 3, "unreviewed": 5}
+    assert [db.explain(node).lift.reviewed for node in ("a0", "a6")] == [4, 3]
 
-    assert db.explain("a00006").counts == {"confirmed": 0, "clean": 0, "unreviewed": 2}
-    for case_id, members in result.cases.members.items():
-        if "a00006" not in members:
-            db.verdict(case_id, "confirmed" if "a00000" in members else "dismissed", by="test")
-    judged = db.explain("a00006")
-    assert list(judged.confirmed.members) == [["a00000", "a00001"]]
-    assert list(judged.clean.members) == [["a00010", "a00011"]]
-    assert judged.leads.empty
-    again = ga.analyze(db.read(**ACCOUNTS), methods).explain("a00006")
-    assert again.counts == judged.counts == {"confirmed": 1, "clean": 1, "unreviewed": 0}
+    cases = {members[0]: case_id for case_id, members in result.cases.members.items()}
+    db.verdict(cases["a1"], "confirmed", by="test")
+    db.verdict(cases["a2"], "dismissed", by="test")
+    judged = db.explain("a0")
+    assert list(judged.confirmed.members) == [["a1", "b1"], ["a6", "b6"]]
+    assert judged.clean.members[0] == ["a2", "b2"]
+    again = ga.analyze(db.read(**ACCOUNTS, truth="bad"), methods).explain("a0")
+    assert again.counts == judged.counts == {"confirmed": 2, "clean": 4, "unreviewed": 3}
+
+
+@pytest.mark.slow
+def test_zooming_out_in_the_database(db):
+    town(db)
+    result = ga.analyze(db.read(**ACCOUNTS), [Large(), Grammar()])
+    db.write(result)
+    assert len(db.explain("a00006", up=1).children) == 2
+    assert str(db.explain("a00006", up=1)) == str(result.explain("a00006", up=1))
+    db.write(result, only_flagged=True)
+    assert "Only part of its subgraph" in str(db.explain("a00006", up=1))
+    cypher(db, "MATCH ()-[it:PAID]->() DELETE it")
+    assert db.explain("a00006").sentence == "A pair of 2 nodes."

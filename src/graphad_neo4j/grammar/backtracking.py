@@ -66,7 +66,7 @@ def search(
         for tried, centre in enumerate(centres):
             steps -= 1
             if steps < 0:
-                return count, False, tried / len(centres) * (plan == len(sizes) - 1)
+                return count, False, tried / len(centres)
             floor = max(steps - steps_each, 0)
             if colors[centre] != wanted[plan, 0, 0]:
                 continue

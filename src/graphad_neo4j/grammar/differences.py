@@ -4,21 +4,39 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import chain
+from operator import le
 
 from graphad_neo4j.grammar.patterns import Arc, Pattern, search_order
 from graphad_neo4j.wording import listed
 
 COMMON_FROM = 50
 """A shape with so many matches is common."""
+_DEGREES = 4
 
 
 def nearest(pattern: Pattern, others: Mapping[int, Pattern]) -> tuple[int, dict[int, int]] | None:
     """The first of `others` that is a proper part of `pattern`, and where its nodes lie in it."""
     for rule, other in others.items():
         smaller = len(other.arcs) < len(pattern.arcs) and len(other.labels) <= len(pattern.labels)
-        if smaller and other.arcs and (places := _embedded(other, pattern, {})):
+        if not (smaller and other.arcs and all(map(le, _outline(other), _outline(pattern)))):
+            continue
+        if places := _embedded(other, pattern, {}):
             return rule, places
     return None
+
+
+@lru_cache(maxsize=4096)
+def _outline(pattern: Pattern) -> list[int]:
+    """Counts in which no part exceeds the whole: the highest degrees, out, in and either way."""
+    pairs = {arc[:2] for arc in pattern.arcs}
+    links = {frozenset(pair) for pair in pairs}
+    ends = [u for u, _ in pairs], [v for _, v in pairs], [end for link in links for end in link]
+    tops = (
+        [*sorted(Counter(each).values(), reverse=True), *[0] * _DEGREES][:_DEGREES] for each in ends
+    )
+    return [len(pairs) - len(links), *chain.from_iterable(tops)]
 
 
 def _embedded(part: Pattern, whole: Pattern, places: dict[int, int]) -> dict[int, int] | None:

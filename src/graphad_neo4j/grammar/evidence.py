@@ -32,7 +32,7 @@ MOST_MATCHES = 1000
 
 _STEPS_PER_RELATIONSHIP = 20
 _STEPS_WITH_A_QUESTION, _STEPS_WITHOUT = 40_000_000, 5_000_000
-"""Beyond those: more where there are findings or labels to explain."""
+"""The fewest in any graph: more where there are findings or labels to explain."""
 _FOCUS_WEIGHT = 20
 _TIMES_COMMONER = 2
 _COLUMNS = {
@@ -68,8 +68,8 @@ def with_evidence(
     if effort and patterns:
         telling = set(parse.rule[focused].tolist())
         weights = {rule: _FOCUS_WEIGHT if rule in telling else 1 for rule in patterns}
-        extra = _STEPS_WITH_A_QUESTION if telling or graph.truth is not None else _STEPS_WITHOUT
-        steps = min(effort * (extra + _STEPS_PER_RELATIONSHIP * graph.relationship_count), 1e18)
+        least = _STEPS_WITH_A_QUESTION if telling or graph.truth is not None else _STEPS_WITHOUT
+        steps = min(effort * max(least, _STEPS_PER_RELATIONSHIP * graph.relationship_count), 1e18)
         with progress.step("Matching rules", 2) as advance:
             matcher = Matcher(graph)
             found = within_steps(

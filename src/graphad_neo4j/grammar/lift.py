@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc, betaincinv
 
 FALSE_DISCOVERIES = 0.05
 """The share of significant rules that may be expected to owe it to chance."""
@@ -30,6 +29,8 @@ class Lift:
     @classmethod
     def of(cls, reviewed: float, confirmed: float, expected: float, p_limit: float = 0) -> Lift:
         """`expected` is the sum of the centres' own base rates."""
+        from scipy.special import betainc, betaincinv
+
         base_rate = float(np.clip(expected / reviewed, 0, 1))
         clean, tail = reviewed - confirmed, (1 - CONFIDENCE) / 2
         low = betaincinv(confirmed, clean + 1, tail) if confirmed else 0

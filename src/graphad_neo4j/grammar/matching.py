@@ -30,7 +30,7 @@ class Found(NamedTuple):
     full: bool
     """Whether no more were asked for."""
     headway: float
-    """Roughly what part of the search the steps were enough for."""
+    """Roughly what part of the search the steps were enough for; 0 if that is unknown."""
 
 
 class Matcher:
@@ -80,7 +80,8 @@ class Matcher:
         count, complete, tried = search(
             self.network, plans, centres, units, steps, steps // _SHARE_PER_CENTRE, found, asked
         )
-        return Found(found[:count], asked, complete, count == most, max(tried, count / most))
+        headway = max(tried, count / most) if len(patterns) == 1 else 0
+        return Found(found[:count], asked, complete, count == most, headway)
 
     def _plan(self, pattern: Pattern, width: int) -> tuple[Array | int, ...]:
         order = search_order(pattern)

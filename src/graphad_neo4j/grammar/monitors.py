@@ -33,39 +33,38 @@ class Monitors:
         names = {node: f"n{place}" for place, node in enumerate(order, 1)}
         keys = [node for node in order if node in pattern.keys]
         returned = _list(names[node] for node in keys)
-        exact = self._exact(pattern, names)
-        if len(keys) == len(order):
-            lines = [*self._matched(pattern, names, order, []), *exact]
-        else:
-            # One member of each crowd leads to the key nodes; the first full proof then suffices.
-            firsts = [n for n in order if n in keys or n == pattern.slots.index(pattern.slots[n])]
+        # The search order reaches the key nodes early. Beyond them, one proof is enough.
+        leading = order[: order.index(keys[-1]) + 1]
+        lines, exact = self._matched(pattern, names, leading, []), self._exact(pattern, names)
+        if len(keys) < len(order):
             proof = [*self._matched(pattern, names, order, keys), *exact, "RETURN 1"]
-            lines = [
-                *self._matched(pattern, names, firsts, []),
+            exact = [
                 f"WITH DISTINCT {returned[1:-1]}",
-                "WHERE EXISTS {",
-                *(f"  {line}" for line in proof),
+                "WITH * WHERE EXISTS {",
+                *_indented(proof),
                 "}",
             ]
         ordered = f"COLLECT {{ UNWIND {returned} AS node RETURN node ORDER BY node }}"
-        return "\n".join([*lines, f"RETURN DISTINCT {ordered} AS nodes"])
+        return "\n".join([*lines, *exact, f"RETURN DISTINCT {ordered} AS nodes"])
 
     def _matched(
         self, pattern: Pattern, names: dict[int, str], nodes: Sequence[int], bound: Sequence[int]
     ) -> list[str]:
-        """A clause for each link, since one relationship may serve two edges of a projection."""
+        """A subquery per node, so that parallel relationships do not multiply the rows."""
         lines, placed = [], list(bound)
         for node in (each for each in nodes if each not in bound):
             spelled = {**names, node: names[node] + any_of([pattern.labels[node]])}
-            clauses = [
+            # A clause per link, since one relationship may serve two edges of a projection.
+            clauses = " ".join(
                 f"MATCH {self._link(spelled[source], spelled[target], kind)}"
                 for source, target, kind in sorted(pattern.arcs)
                 if node in (source, target) and (source in placed or target in placed)
                 if self._direction != "undirected" or target == node
-            ]
-            lines += clauses or [f"MATCH ({spelled[node]})"]
+            )
             if alike := [names[n] for n in placed if pattern.labels[n] == pattern.labels[node]]:
-                lines[-1] += f" WHERE NOT {names[node]} IN {_list(alike)}"
+                clauses += f" WHERE NOT {names[node]} IN {_list(alike)}"
+            step = f"CALL (*) {{ {clauses} RETURN DISTINCT {names[node]} }}"
+            lines.append(step if placed else f"MATCH ({spelled[node]})")
             placed.append(node)
         return lines
 
@@ -91,3 +90,7 @@ class Monitors:
 
 def _list(items: Iterable[str]) -> str:
     return f"[{', '.join(items)}]"
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]

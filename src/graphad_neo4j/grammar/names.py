@@ -3,18 +3,9 @@
 from collections import defaultdict
 from itertools import permutations
 
+from graphad_neo4j.grammar.patterns import unfolded
 from graphad_neo4j.grammar.shape import Shape
 
-_JOINED_OF_THREE = {
-    "all": [(0, 0)],
-    "same": [(0, 0), (1, 1), (2, 2)],
-    "next": [(0, 1), (1, 2)],
-    "previous": [(1, 0), (2, 1)],
-    "first": [(0, 0)],
-    "last": [(2, 2)],
-    "last-first": [(2, 0)],
-    "first-last": [(0, 2)],
-}
 _ENDS_OF_FAN = {"fan-in": 1, "fan-out": 1, "star": 1, "scatter-gather": 2}
 
 
@@ -139,13 +130,12 @@ def _segment_name(shape: Shape) -> str:
 
 def _flows_round(shape: Shape, bead: int) -> bool:
     """Whether the arrows lead from a segment's first copy to its last and back, given three."""
-    onward: list[set[int]] = [set() for _ in range(3 * len(shape.vertices))]
-    for source, target, _, joins in shape.edges:
-        for here, there in _JOINED_OF_THREE[joins]:
-            here *= shape.vertices[source].copies == "segment"
-            there *= shape.vertices[target].copies == "segment"
-            onward[3 * source + here].add(3 * target + there)
-    first, last = 3 * bead, 3 * bead + 2
+    pattern = unfolded(shape, 3)
+    onward: list[set[int]] = [set() for _ in pattern.slots]
+    for source, target, _ in pattern.arcs:
+        onward[source].add(target)
+    first = pattern.slots.index(bead)
+    last = first + 2
     return last in _reached(onward, {first}) and first in _reached(onward, {last})
 
 

@@ -67,7 +67,9 @@ class StoredResults:
             raise DatabaseError(f"Rule {missing} is no longer stored. A new run restores it.")
         return [{**found[each], "id": each} for each in rule_ids]
 
-    def cover(self, subgraph_id: str, rule: Facts) -> Cover:
+    def cover(self, subgraph_id: str, rule: Facts) -> Cover | None:
+        if subgraph_id in rule["part_instances"]:
+            return None
         facts: Facts = {"strays": 0}
         for name, beside in FACT_LISTS.items():
             if subgraph_id in (listed := rule[_column(name)]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 
 from graphad_neo4j.store.cypher import camel_case
@@ -27,10 +28,11 @@ def rule_records(plan: WritePlan) -> Records:
         return {}
     result = plan.result
     ranked = ranked_subgraphs(result, plan.rows)
+    whole = np.ones(len(ranked), bool)
     if len(plan.rows) < len(result.nodes):  # a subgraph that is stored in part would mislead
         written = set(plan.rows.tolist())
         members = members_of(result, list(ranked.index))
-        ranked = ranked.loc[[written.issuperset(each.tolist()) for each in members.values()]]
+        whole[:] = [written.issuperset(each.tolist()) for each in members.values()]
     ranked = ranked.reset_index().reindex(
         columns=["subgraph_id", "rule_id", "status", "strays", *OWN_COLUMNS]
     )
@@ -46,6 +48,8 @@ def rule_records(plan: WritePlan) -> Records:
         for rule_id, value in zip(rows["rule_id"].tolist(), rows[column].tolist(), strict=True):
             records[rule_id][name].append(value)
 
+    store("partInstances", ranked[~whole])
+    ranked = ranked[whole]
     store("topInstances", ranked.groupby("rule_id").head(TOP_INSTANCES))
     for status, name in INSTANCE_LISTS.items():
         rows = ranked[ranked["status"] == status]
