@@ -33,11 +33,11 @@ from graphad_neo4j.store.provenance import Provenance
 from graphad_neo4j.store.read_cases import read_cases
 from graphad_neo4j.store.reporting import store_overview
 from graphad_neo4j.store.runs import Ledger, ranking_among
-from graphad_neo4j.store.templates import store_templates
 from graphad_neo4j.store.tracing import tracer_for
 from graphad_neo4j.store.write_nodes import GONE, NodeWriter
 from graphad_neo4j.store.write_plan import WritePlan, Writing, nothing_flagged
 from graphad_neo4j.store.write_rules import rule_records
+from graphad_neo4j.store.write_templates import store_templates
 from graphad_neo4j.wording import counted, listed
 
 
