@@ -51,6 +51,12 @@ class Communities:
             length = random.lognormal(0, 0.3, (len(groups), 1))
             return (random.random(centre.shape) < 0.015 * length * np.exp(1.3 * centre)) * 1.0
         values = centre + 0.7 * random.normal(size=centre.shape)
+        if self.style == "counts":
+            # Mostly zeros and small numbers, a few busy nodes, and half of the columns as shares.
+            busy = random.normal(size=(len(groups), 1))
+            values = random.poisson(np.exp(0.6 * values + busy + np.arange(self.width) % 4 - 2.5))
+            shares = values[:, ::2] / np.maximum(values.sum(axis=1, keepdims=True), 1)
+            values = np.hstack([values[:, 1::2], shares])
         if self.style == "amounts":
             values[:, ::2] = np.exp(values[:, ::2])
             values *= 10.0 ** (np.arange(self.width) % 5)

@@ -50,7 +50,7 @@ SHAPES = {
 def planted_graphs(count, seed):
     """Each kind, feature style and shape, with the graph and whether each node was planted."""
     for kind, make in KINDS.items():
-        for style in FEATURE_STYLES:
+        for style in (*FEATURE_STYLES, "counts"):
             for shape, options in SHAPES.items():
                 graph, planted = make(count, style, seed, **options)
                 truth = np.isin(np.arange(count), np.concatenate(list(planted.values())))

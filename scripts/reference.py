@@ -56,10 +56,21 @@ def columns(method):
     return table(["Column", "Stored as", "Meaning"], rows)
 
 
-def template_rows():
-    for template in templates().values():
-        names = ", ".join(f"`{name}`" for name in template.parameters)
-        yield f"`{template.name}`", names, template.purpose
+def template_parts(template):
+    yield from (f"### `{template.name}`", template.purpose + " It writes." * template.writes)
+    rows = [
+        (
+            f"`{it.name}`",
+            "required" if it.default is None else f"`{it.default!r}`",
+            it.description + f". One of {', '.join(it.choices or ())}" * bool(it.choices),
+        )
+        for it in template.parameters.values()
+    ]
+    if rows:
+        yield table(["Parameter", "Default", "Meaning"], rows)
+    for kind, some in (("Search phrases", template.phrases), ("Scene actions", template.actions)):
+        if some:
+            yield f"{kind} in Bloom: {', '.join(f'`{it.words}`' for it in some)}."
 
 
 def reference():
@@ -78,7 +89,7 @@ def reference():
     for method in (Analysis, *METHODS.values()):
         summary = inspect.getdoc(method).split("\n\n")[0]
         parts += [f"## {method.__name__}", summary, options(method), columns(method)]
-    parts += ["## Templates", table(["Name", "Parameters", "Purpose"], template_rows())]
+    parts += ["## Templates", *(part for it in templates().values() for part in template_parts(it))]
     return "\n\n".join(parts) + "\n"
 
 

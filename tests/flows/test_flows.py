@@ -134,3 +134,17 @@ def test_relationships_without_an_amount_are_left_out_with_a_note():
     result = ga.Flows().fit(graph_of(edges, type="type")).result_
     assert "Flows left out 7 relationships with no amount or time." in result.notes
     assert_same(result.flows, result_of(EDGES).flows)
+
+
+def test_a_scheme_that_is_run_twice_is_still_found():
+    network = ga.payment_network(seed=5)
+    edges, planted = network.edges, network.planted
+    schemes = planted["shape"].isin(["scatter_gather", "peel_chain"])
+    parts = [edges]
+    for members in planted["members"][schemes]:
+        own = edges[edges["source"].isin(members) & edges["target"].isin(members)]
+        early = own["time"].mean() < edges["time"].mean()
+        parts.append(own.assign(time=own["time"] + pd.Timedelta(days=20 if early else -20)))
+    twice = type(network)(network.nodes, pd.concat(parts, ignore_index=True), planted, None)
+    cases = ga.Flows().fit(twice.graph()).result_.cases
+    assert network.matches(cases["members"])[schemes].any(axis=1).sum() >= 3

@@ -33,7 +33,10 @@ def exempted(result: Result, fine: Bools) -> Result:
             touched[suspect.members] = True
         else:
             kept.append(suspect)
-    surprise = np.where(touched, members_surprise(graph, kept), result.nodes[column])
+    surprise = result.nodes[column].to_numpy()
+    if touched.any():
+        without = members_surprise(graph, kept, result.parameters["false_alarms"])
+        surprise = np.where(touched, without, surprise)
     nodes = result.nodes.assign(**{column: np.where(fine, -np.inf, surprise)})
     return replace(result, nodes=nodes, suspects=kept)
 

@@ -23,6 +23,9 @@ from graphad_neo4j.method import Detector, Finding
 from graphad_neo4j.model_file import Learned
 from graphad_neo4j.result import Column, Result, Suspect
 
+_NEARLY_FLAGGED = 0.5
+"""So little short in rarity, a suspect may yet be flagged by an analysis."""
+
 
 @dataclass(frozen=True)
 class Search:
@@ -69,7 +72,7 @@ class Finder(Detector):
         rarity = np.array([each.rarity for each in suspects], float)
         scores = self.scores(graph, rarity)
 
-        surprise = members_surprise(graph, suspects)
+        surprise = members_surprise(graph, suspects, self.false_alarms)
         if search.node_surprise is not None:
             surprise = np.maximum(surprise, search.node_surprise)
         nodes = {
@@ -113,11 +116,17 @@ class Finder(Detector):
         return table.astype({"score": float, "flagged": bool})
 
 
-def members_surprise(graph: Graph, suspects: list[Suspect]) -> Floats:
-    """Of each node, by the oddest suspect that it belongs to."""
+def members_surprise(graph: Graph, suspects: list[Suspect], false_alarms: float) -> Floats:
+    """Of each node, by the oddest suspect that it belongs to.
+
+    A large suspect is one that many nodes are in by chance. But a flagged one flags all members.
+    """
     surprise = np.zeros(graph.node_count)
     rarity = np.array([each.rarity for each in suspects], float)
-    for each, value in zip(suspects, _per_node(graph, rarity), strict=True):
+    sizes = np.array([len(each.members) for each in suspects], float)
+    doubt = np.clip(-np.log10(false_alarms) - rarity - _NEARLY_FLAGGED, 0, 1)
+    values = _per_node(graph, rarity) - doubt * np.log10(sizes)
+    for each, value in zip(suspects, values, strict=True):
         surprise[each.members] = np.maximum(surprise[each.members], value)
     return surprise
 

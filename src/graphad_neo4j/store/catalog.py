@@ -45,9 +45,7 @@ class Catalog:
     def keys(self) -> dict[str, str]:
         """For each label that has one, the property of its uniqueness constraint."""
         try:
-            constraints = self.connection.read(
-                "SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties"
-            )
+            constraints = self.connection.constraints()
         except NotAllowedError:
             return {}
         unique = [

@@ -149,7 +149,8 @@ def _size_chance(
     similar = count_in_table(below, kind, SIZE_REACH, arrived - reach, arrived + reach)
     close = count_in_table(below, kind, SIZE_REACH, least, most) - 1
     close = max(close, similar * (most - least) / (2 * reach))
-    own_close = count_between(sizes, low, high, least, most) - 1
+    # Twice is not yet a habit: a scheme that worked is often run again.
+    own_close = count_between(sizes, low, high, least, most) - 2
     own = max(own_close, own_similar * close / similar)
     peers = below[kind, -1] + max(FEW_PAYMENTS - len(sizes), 0)
     return float(own + min(high - low, _PEERS_WEIGHT) * close / peers)

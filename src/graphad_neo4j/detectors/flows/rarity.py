@@ -48,6 +48,7 @@ def _loose_ends(ledger: Ledger, trail: Trail) -> float:
     if trail.pattern in ("gather", "split"):
         return 0
     first, last = trail.first[0], trail.last[0]
+    accounts = np.union1d(ledger.source[trail.payments], ledger.target[trail.payments])
     shares = 0.0
     for side, account, size in [
         (ledger.incoming, ledger.source[first], -ledger.size[first]),
@@ -55,8 +56,11 @@ def _loose_ends(ledger: Ledger, trail: Trail) -> float:
     ]:
         places = _of_size(side, account, size - _SIMILAR, size + _SIMILAR)
         others = places[(side.payment[places, None] != trail.payments[:_MOST_COMPARED]).all(axis=1)]
+        close = side.payment[others[np.abs(side.size[others] - size) < _CLOSE]]
+        # One like sum among the flow's own accounts is the same flow, run again.
+        again = np.isin([ledger.source[close], ledger.target[close]], accounts).all(axis=0).any()
         # In a busy account, some sum is always close.
-        shares += (np.abs(side.size[others] - size) < _CLOSE).sum() / max(len(others), 1)
+        shares += (len(close) - again) / max(len(others), 1)
     return shares
 
 
