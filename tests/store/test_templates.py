@@ -61,6 +61,10 @@ LAYOUTS = {
 }
 
 
+def links_of(path):
+    return tuple(each.element_id for each in path.relationships)
+
+
 @pytest.mark.parametrize(("projection", "routes"), LAYOUTS.values(), ids=LAYOUTS)
 def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
     town(db)
@@ -99,7 +103,7 @@ def test_a_database_and_a_folder_answer_alike(db, tmp_path, projection, routes):
     )
     paths = [path for each in db.query("explain", "risk", id=ordinary)["paths"] for path in each]
     drawn = cypher(db, action.cypher, nodes=[paths[0].start_node.element_id])
-    assert {row["path"] for row in drawn} == set(paths)
+    assert {links_of(row["path"]) for row in drawn} == set(map(links_of, paths))
     assert str(db.explain(ordinary, "risk")) == str(folder.explain(ordinary))
     assert_undone(db, original, "risk")
 

@@ -104,6 +104,19 @@ def test_the_run_record_carries_templates_that_need_one_map(investigation):
     assert list(texts) == READING
     assert "explain.id" in run["templateRequired"]
     assert "top.limit" in set(run["templateParameters"]) - set(run["templateRequired"])
+    lookups = dict(zip(run["templateParameters"], run["templateLookups"], strict=True))
+    for name in (
+        "explain.id",
+        "case.id",
+        "rule.rule",
+        "children.subgraph",
+        "top.label",
+        "top_by.method",
+    ):
+        chosen, parameter = name.split(".")
+        known = investigation.values[templates()[chosen].parameters[parameter].subject]
+        assert cypher(db, lookups[name], value=known), name
+        assert not cypher(db, lookups[name], value="typo"), name
     top = cypher(db, texts["top"], parameters={})
     assert [row["id"] for row in top] == db.query("top")["id"].tolist()
     assert len(cypher(db, texts["top"], parameters={"limit": 2})) == 2

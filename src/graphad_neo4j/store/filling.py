@@ -12,10 +12,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from graphad_neo4j.store.cypher import any_of, has_any, literal, property_name
+from graphad_neo4j.store.cypher import CASE, RULE, any_of, has_any, literal, property_name
 from graphad_neo4j.store.provenance import Provenance
 from graphad_neo4j.store.runs import DEFAULT_PREFIX, Ledger, ranking_among
-from graphad_neo4j.store.tracing import with_values
+from graphad_neo4j.store.tracing import spelled, with_values
+from graphad_neo4j.template_errors import methods_among
 from graphad_neo4j.template_files import Template
 
 _SLOT = re.compile(
@@ -75,6 +76,29 @@ class Filler:
             f"{self.provenance.nodes_named()}\nUNION\n"
             "UNWIND ids AS id MATCH (node) WHERE elementId(node) = toString(id) RETURN id, node"
         )
+
+    def lookup(self, subject: str) -> str:
+        """A statement that gives a row if `$value` names such a thing; empty for other subjects."""
+        own, subgraph = f"prefix: {literal(self.prefix)}", property_name(self.prefix, "subgraph_id")
+        match subject:
+            case "node" | "member":
+                found = f"WITH [$value] AS ids CALL (ids) {{ {self.nodes_named()} }}"
+            case "case" | "rule":
+                found = (
+                    f"MATCH (:{CASE if subject == 'case' else RULE} {{{own}, {subject}Id: $value}})"
+                )
+            case "subgraph":
+                found = (
+                    f"MATCH (it{any_of(self.labels)}) "
+                    f"WHERE it.{subgraph} STARTS WITH $value AND $value ENDS WITH '/'"
+                )
+            case "label":
+                found = "CALL db.labels() YIELD label WHERE label = $value"
+            case "method":
+                found = f"WITH 1 AS one WHERE $value IN {spelled(methods_among(self.columns))}"
+            case _:
+                return ""
+        return f"{found} RETURN 1 LIMIT 1"
 
     def body(self, template: Template, values: Mapping[str, str] | None = None) -> str:
         """`values` are expressions to put for parameters. The others stay parameters."""

@@ -87,10 +87,11 @@ def short_scope(scope: str) -> str:
 
 
 def read_runs(connection: Connection) -> list[dict[str, Any]]:
+    """Without the long texts that only the plugin and the report read."""
     rows = connection.read(
-        f"MATCH (run:{RUN}) RETURN run {{.*, templateTexts: null, overview: null, "
-        f"status: CASE WHEN run.status = 'writing' AND {IS_SILENT} THEN 'interrupted' "
-        "ELSE run.status END} AS run ORDER BY run.startedAt DESC"
+        f"MATCH (run:{RUN}) RETURN run {{.*, templateTexts: null, templateLookups: null, "
+        f"overview: null, status: CASE WHEN run.status = 'writing' AND {IS_SILENT} "
+        "THEN 'interrupted' ELSE run.status END} AS run ORDER BY run.startedAt DESC"
     )
     runs = [row["run"] for row in rows]
     if any(run["format"] > STORE_FORMAT for run in runs):

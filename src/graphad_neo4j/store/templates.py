@@ -1,10 +1,10 @@
-"""Running the Cypher templates on stored results, and keeping their text for the plugin."""
+"""Running the Cypher templates on stored results."""
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from neo4j.time import Date, DateTime
@@ -14,17 +14,13 @@ from graphad_neo4j.graph.values import times
 from graphad_neo4j.result_queries import table_of
 from graphad_neo4j.store.catalog import Catalog
 from graphad_neo4j.store.connection import Connection, Row
-from graphad_neo4j.store.cypher import CASE, RULE, RUN, any_of, property_name
+from graphad_neo4j.store.cypher import any_of
 from graphad_neo4j.store.filling import Filler
 from graphad_neo4j.store.runs import Ledger
-from graphad_neo4j.store.tracing import spelled
 from graphad_neo4j.store.user_query import vet
 from graphad_neo4j.store.values import plain
 from graphad_neo4j.template_errors import check_method, no_rules, no_such
-from graphad_neo4j.template_files import Parameter, Template, templates
-
-if TYPE_CHECKING:
-    from graphad_neo4j.store.lease import Lease
+from graphad_neo4j.template_files import Template
 
 
 def statement_of(template: Template, ledger: Ledger) -> str:
@@ -69,41 +65,6 @@ def named_node(connection: Connection, ledger: Ledger, node_id: object) -> Row:
     raise InputError(f"No node with id {str(node_id)!r}.{hint}")
 
 
-def store_templates(held: Lease) -> None:
-    """Put the templates that read on the run's record, ready to run with one map of parameters."""
-    filler = Filler.of(Ledger.read(held.connection, held.prefix))
-    reading = [each for each in templates().values() if not each.writes]
-    declared = {
-        f"{each.name}.{name}": parameter
-        for each in reading
-        for name, parameter in each.parameters.items()
-    }
-    stored = {
-        "templateNames": [each.name for each in reading],
-        "templateTexts": [
-            filler.preamble
-            + filler.body(each, {name: _from_map(it) for name, it in each.parameters.items()})
-            for each in reading
-        ],
-        "templateParameters": list(declared),
-        "templateRequired": [name for name, it in declared.items() if it.default is None],
-    }
-    held.write(
-        f"MATCH (it:{RUN} {{prefix: $prefix}}) WHERE it.runId = $run OR it.templateNames <> [] "
-        "SET it += CASE it.runId WHEN $run THEN $stored ELSE $removed END WITH count(*) AS outcome",
-        {"stored": stored, "removed": dict.fromkeys(stored)},
-    )
-
-
-def _from_map(parameter: Parameter) -> str:
-    given = f"$parameters.{parameter.name}"
-    if not isinstance(parameter.default, int):
-        given = f"toString({given})"
-    return (
-        given if parameter.default is None else f"coalesce({given}, {spelled(parameter.default)})"
-    )
-
-
 def _check_answerable(template: Template, ledger: Ledger) -> None:
     if template.needs_rules and "rule_id" not in ledger.columns():
         raise no_rules()
@@ -125,15 +86,5 @@ def _check_exists(connection: Connection, ledger: Ledger, subject: str, value: s
         case "method":
             check_method(value, ledger.columns())
         case "case" | "rule" | "subgraph":
-            statement = f"MATCH {_holder(ledger, subject)} RETURN 1 LIMIT 1"
-            if not connection.read(statement, {"prefix": ledger.prefix, "value": value}):
+            if not connection.read(Filler.of(ledger).lookup(subject), {"value": value}):
                 raise no_such(subject, value)
-
-
-def _holder(ledger: Ledger, subject: str) -> str:
-    if subject != "subgraph":
-        return f"(:{CASE if subject == 'case' else RULE} {{prefix: $prefix, {subject}Id: $value}})"
-    return (
-        f"(it{any_of(ledger.provenance().labels)}) WHERE $value ENDS WITH '/' "
-        f"AND it.{property_name(ledger.prefix, 'subgraph_id')} STARTS WITH $value"
-    )
