@@ -97,6 +97,9 @@ class Connection(ABC):
     def change_schema(self, statement: str) -> None:
         self._retried(lambda: self._attempt("schema", statement, None))
 
+    def constraints(self) -> list[Row]:
+        return self.read("SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties")
+
     @contextmanager
     def impatient(self) -> Iterator[None]:
         """Hardly any retries, for last words on the way out."""

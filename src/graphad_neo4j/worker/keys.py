@@ -15,7 +15,7 @@ from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.method import Method
 from graphad_neo4j.methods import DEFAULT_METHODS, METHODS, method_named
 from graphad_neo4j.options import Options
-from graphad_neo4j.pipeline import Analysis, _analysis, configured
+from graphad_neo4j.pipeline import Analysis, analysis_of, configured
 from graphad_neo4j.store.cypher import camel_case
 from graphad_neo4j.store.database import DEFAULT_CONCURRENCY
 from graphad_neo4j.store.projection import Projection
@@ -154,7 +154,7 @@ def _method(name: str, options: dict[str, Any]) -> Method:
             options[method] = _options(options[method], {*METHODS[method].model_fields})
     names = options.pop("methods", None) or DEFAULT_METHODS
     names = names if isinstance(names, list) else [names]
-    return _analysis([*map(str, names)], options)
+    return analysis_of([*map(str, names)], options)
 
 
 def _taken(kind: type[Some], options: dict[str, Any]) -> Some:

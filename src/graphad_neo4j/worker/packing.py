@@ -32,7 +32,7 @@ _CODES = {BOOLEAN: "b", INTEGER: "q", FLOAT: "d"}
 _DTYPES = {BOOLEAN: np.dtype("?"), INTEGER: np.dtype("<i8"), FLOAT: np.dtype("<f8")}
 _SCALARS = {kind: struct.Struct(f"<B{code}") for kind, code in (_CODES | {BOOLEAN: "?"}).items()}
 _SIZED = struct.Struct("<BI")
-_VECTOR = re.compile(r"vector\(\[(.*)\]", re.I)
+_VECTOR = re.compile(r"(\w+)Vector\[(.*)\]")
 
 
 def pack(*values: Any) -> bytes:
@@ -174,8 +174,9 @@ def _struct(form: str, *fields: Any) -> Any:
             return Duration(months=months, days=days, seconds=seconds, nanoseconds=nanoseconds)
         case "point":
             return Point(fields[0])
-        case "printed" if numbers := _VECTOR.match(fields[0]):
-            return Vector([*map(float, numbers[1].split(","))], "f64")
+        case "printed" if vector := _VECTOR.fullmatch(fields[0]):
+            numbers = [*map(float, vector[2].split(","))]
+            return Vector(numbers, "f32") if vector[1] == "Float32" else Vector(numbers, "f64")
         case "printed":
             return fields[0]
     raise ValueError(f"there is no form {form!r}.")

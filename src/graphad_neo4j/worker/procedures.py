@@ -121,8 +121,8 @@ class Call:
 
 def _summary(result: Result) -> dict[str, Any]:
     nodes, tables = result.nodes, result.tables
-    ranking = ranking_column(nodes.columns) or "probability"
-    scores = nodes[ranking].dropna().to_numpy(float) if ranking in nodes else np.empty(0)
+    ranking = ranking_column(nodes.columns)
+    scores = nodes[ranking].dropna().to_numpy(float) if ranking else np.empty(0)
     judged = nodes if "flagged" in nodes else tables.get(result.method, nodes)
     return {
         "nodeCount": result.graph.node_count,

@@ -31,7 +31,7 @@ log = logging.getLogger("graphad.worker")
 _BUFFER_BYTES = 4 << 20
 _DIED = (
     "The worker's computing process died, most likely for lack of memory. Choose a smaller "
-    "projection, or give the worker more. graphad.estimate tells how much it needs."
+    "projection, or give the worker more (see graphad.estimate). Else its log has the cause."
 )
 
 

@@ -1,6 +1,6 @@
 """A result as pages of rows. Each page is a statement that finds its nodes in the caller's view.
 
-An internal id may have passed to another node meanwhile, so each is checked against the user's id.
+Internal ids suffice, since none is reused while the caller's transaction is open.
 """
 
 from __future__ import annotations
@@ -18,6 +18,12 @@ from graphad_neo4j.store.cypher import camel_case, name
 from graphad_neo4j.store.provenance import Provenance
 
 _PAGE_ROWS = 20_000
+_NODES = ("node", "source", "target")
+_LOOK_UPS = {
+    "members": "COLLECT {{ UNWIND {} AS id MATCH (it) WHERE id(it) = id RETURN it }}",
+    "relationships": "COLLECT {{ UNWIND {} AS id MATCH ()-[it]->() WHERE id(it) = id RETURN it }}",
+    "relationship": "COLLECT {{ MATCH ()-[it]->() WHERE id(it) = {} RETURN it }}[0]",
+}
 
 
 def stream(
@@ -25,7 +31,7 @@ def stream(
 ) -> None:
     """Send the rows, oddest first. What the procedure has no column for goes into `more`."""
     table = _table(result, stored, yielded)
-    if ranking := ranking_column(table.columns) or next(iter({"probability"} & {*table}), None):
+    if ranking := ranking_column(table.columns):
         table = table.sort_values(ranking, ascending=False, kind="stable")
     pages = _Pages(result, table, yielded)
     in_batches(
@@ -50,52 +56,31 @@ class _Pages:
         assert result.graph.origin is not None
         self.ids = result.graph.ids
         self.neo4j_ids = result.graph.origin.nodes["neo4j_id"].to_numpy()
-        provenance = Provenance.model_validate(result.graph.origin.record)
-        self.naming = provenance.naming
-        self.nodes = [each for each in ("node", "source", "target") if each in table]
-        edges = [each for each in ("relationship", "relationships") if each in table]
-        self.edges = edges if provenance.carrier == "relationship" else []
-        self.plain = [each for each in table if each not in (*self.nodes, "members", *edges)]
+        self.columns = list(table.columns)
+        if Provenance.model_validate(result.graph.origin.record).carrier != "relationship":
+            edges = ("relationship", "relationships")
+            self.columns = [each for each in self.columns if each not in edges]
 
-        values = {camel_case(each): f"$c{at}[i]" for at, each in enumerate(self.plain)}
-        clauses = ["UNWIND range(0, $size - 1) AS i"]
-        for each in self.nodes:
-            clauses.append(f"{self._match(each, f'${each}[i]', f'${each}_ids[i]')} WITH * SKIP 0")
-            values[each] = each
-        if "members" in table:
-            member = self._match("it", "$members[i][j]", "$members_ids[i][j]")
-            values["members"] = (
-                f"COLLECT {{ UNWIND range(0, size($members[i]) - 1) AS j {member} RETURN it }}"
-            )
-        if "relationship" in self.edges:
-            values["relationship"] = (
-                "COLLECT { MATCH ()-[it]->() WHERE id(it) = $relationship[i] "
-                "AND startNode(it) IN [source, target] AND endNode(it) IN [source, target] "
-                "RETURN it }[0]"
-            )
-        if "relationships" in self.edges:
-            values["relationships"] = (
-                "COLLECT { MATCH ()-[it]->() WHERE id(it) IN $relationships[i] RETURN it }"
-            )
+        clauses, values = ["UNWIND range(0, $size - 1) AS i"], {}
+        for at, column in enumerate(self.columns):
+            value = f"$c{at}[i]"
+            if column in _NODES:
+                # Without the barrier, the planner may pair all nodes before it seeks.
+                clauses.append(f"MATCH ({column}) WHERE id({column}) = {value} WITH * SKIP 0")
+                value = column
+            values[camel_case(column)] = _LOOK_UPS.get(column, "{}").format(value)
         more = ", ".join(f"{name(k)}: {value}" for k, value in values.items() if k not in yielded)
         own = [f"{value} AS {name(key)}" for key, value in values.items() if key in yielded]
         self.statement = f"{' '.join(clauses)} RETURN {', '.join(own)}, {{{more}}} AS more"
 
     def parameters(self, rows: pd.DataFrame) -> dict[str, Any]:
-        parameters: dict[str, Any] = {"size": len(rows)}
-        parameters |= {f"c{at}": _values(rows[each]) for at, each in enumerate(self.plain)}
-        parameters |= {each: rows[each].tolist() for each in self.edges}
-        for each in self.nodes:
-            parameters[each] = self._internal(rows[each])
-            parameters[f"{each}_ids"] = rows[each].tolist()
-        if "members" in rows:
-            parameters["members"] = [self._internal(each) for each in rows["members"]]
-            parameters["members_ids"] = rows["members"].tolist()
-        return parameters
+        columns = {f"c{at}": self._sent(rows[each]) for at, each in enumerate(self.columns)}
+        return {"size": len(rows), **columns}
 
-    def _match(self, node: str, internal: str, user_id: str) -> str:
-        same = f"{self.naming.id_of(node)} = {user_id}"
-        return f"MATCH ({node}) WHERE id({node}) = {internal} AND {same}"
+    def _sent(self, column: pd.Series[Any]) -> Any:
+        if column.name in _NODES:
+            return self._internal(column)
+        return [*map(self._internal, column)] if column.name == "members" else _values(column)
 
     def _internal(self, user_ids: Any) -> Ints:
         return np.asarray(self.neo4j_ids[self.ids.get_indexer(user_ids)])

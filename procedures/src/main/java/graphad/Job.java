@@ -18,7 +18,7 @@ import org.neo4j.procedure.TerminationGuard;
 
 /** One call of the worker. It talks on a thread of its own, so that its caller can leave at any time. */
 final class Job {
-    private static final int MOST_STATEMENTS = 32;
+    private static final int MOST_STATEMENTS = 64;
     private static final int POLL_MILLIS = 50;
     private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(work, "graphad");

@@ -1,6 +1,7 @@
 package graphad;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,8 @@ import org.neo4j.graphdb.QueryExecutionException;
 import org.neo4j.graphdb.QueryExecutionType.QueryType;
 import org.neo4j.graphdb.Result;
 import org.neo4j.graphdb.Transaction;
+import org.neo4j.graphdb.schema.ConstraintDefinition;
+import org.neo4j.graphdb.schema.ConstraintType;
 import org.neo4j.kernel.api.exceptions.Status;
 
 /**
@@ -69,6 +72,9 @@ final class Statements {
                 if (closed) {
                     tx.terminate();
                 }
+                if (request.purpose().equals("constraints")) {
+                    return Packer.of(request.id(), nodeKeys(tx));
+                }
                 Packer last;
                 boolean commit;
                 try (Result result = tx.execute(request.text(), request.parameters())) {
@@ -108,6 +114,20 @@ final class Statements {
         boolean readOnly = result.getQueryExecutionType().queryType() == QueryType.READ_ONLY;
         List<String> operators = operators(result.getExecutionPlanDescription()).toList();
         return Packer.of(request.id(), result.columns(), readOnly, operators, warnings);
+    }
+
+    /** In the form of SHOW CONSTRAINTS. */
+    private static List<Map<String, Object>> nodeKeys(Transaction tx) {
+        List<Map<String, Object>> keys = new ArrayList<>();
+        for (ConstraintDefinition each : tx.schema().getConstraints()) {
+            if (each.isConstraintType(ConstraintType.UNIQUENESS) || each.isConstraintType(ConstraintType.NODE_KEY)) {
+                List<String> properties = new ArrayList<>();
+                each.getPropertyKeys().forEach(properties::add);
+                keys.add(Map.of("type", each.getConstraintType().name(), "entityType", "NODE",
+                        "labelsOrTypes", List.of(each.getLabel().name()), "properties", properties));
+            }
+        }
+        return keys;
     }
 
     private static String codeOf(Throwable error) {

@@ -22,6 +22,7 @@ import org.neo4j.procedure.Procedure;
 /** The packaged templates, as the last write left them on its run record. They need no worker. */
 public class Templates {
     private static final String PREFIX = "graphad";
+    private static final String WHOLE_NUMBER = "[0-9]+";
     private static final Pattern SNAKE = Pattern.compile("_(\\w)");
     // Neo4j counts these as reads, though they reach outside the database or stop other people's work.
     private static final Pattern REACHING_OUT = Pattern.compile("LoadCSV|TerminateTransactions");
@@ -68,28 +69,59 @@ public class Templates {
         if (name == null || !names.contains(name)) {
             throw new Failure("No template '" + name + "'. " + choices(names));
         }
-        List<String> declared = own(run, "templateParameters", name);
-        Map<String, Object> values = new HashMap<>();
-        given.forEach((key, value) -> {
-            if (!declared.contains(key)) {
-                throw new Failure("Template " + name + " has no parameter '" + key + "'. " + choices(declared));
-            }
-            values.put(key, value instanceof Node node ? node.getElementId() : value);
-        });
+        Map<String, Object> arguments = new HashMap<>();
+        given.forEach((key, value) -> arguments.put(key, checked(run, name, key, value)));
         for (String key : own(run, "templateRequired", name)) {
-            if (values.get(key) == null) {
+            if (arguments.get(key) == null) {
                 throw new Failure("Template " + name + " needs the parameter '" + key + "'.");
             }
         }
-        String text = listed(run, "templateTexts").get(names.indexOf(name));
-        Map<String, Object> parameters = Map.of("parameters", values);
-        // Others may have changed the text in the database. The mode already keeps it from writing.
-        try (Result plan = tx.execute("EXPLAIN " + text, parameters)) {
-            if (Statements.operators(plan.getExecutionPlanDescription()).anyMatch(REACHING_OUT.asPredicate())) {
-                throw new Failure("The stored template " + name + " has been tampered with, so it was not run.");
+        Result rows = execute(listed(run, "templateTexts").get(names.indexOf(name)), Map.of("parameters", arguments));
+        if (!rows.hasNext()) {
+            arguments.forEach((key, value) -> requireKnown(about(run, "templateLookups", name, key), key, value));
+        }
+        return rows.stream();
+    }
+
+    private static Object checked(Node run, String template, String key, Object value) {
+        List<String> declared = own(run, "templateParameters", template);
+        if (!declared.contains(key)) {
+            throw new Failure("Template " + template + " has no parameter '" + key + "'. " + choices(declared));
+        }
+        String accepted = about(run, "templateAccepted", template, key);
+        if (value == null || accepted.isEmpty()) {
+            return value instanceof Node node ? node.getElementId() : value;
+        }
+        boolean numeric = accepted.equals(WHOLE_NUMBER);
+        if (numeric && value instanceof Long number && number >= 0) {
+            return Math.min(number, Integer.MAX_VALUE);
+        } else if (!numeric && List.of(accepted.split("\\|")).contains(value)) {
+            return value;
+        }
+        String wanted = numeric ? "a whole number" : "one of " + accepted.replace("|", ", ");
+        throw new Failure("Parameter '" + key + "' must be " + wanted + ", not '" + value + "'.");
+    }
+
+    /** Neo4j answers a misspelt name with no rows, which would pass for a clean bill of health. */
+    private void requireKnown(String lookup, String key, Object value) {
+        if (lookup.isEmpty() || value == null || value.equals("")) {
+            return;
+        }
+        try (Result found = execute(lookup, Map.of("value", value.toString()))) {
+            if (!found.hasNext()) {
+                throw new Failure("The stored results know no " + key + " '" + value + "'.");
             }
         }
-        return tx.execute(text, parameters).stream();
+    }
+
+    /** Others may have changed the text in the database. The mode already keeps it from writing. */
+    private Result execute(String text, Map<String, Object> parameters) {
+        try (Result plan = tx.execute("EXPLAIN " + text, parameters)) {
+            if (Statements.operators(plan.getExecutionPlanDescription()).anyMatch(REACHING_OUT.asPredicate())) {
+                throw new Failure("The stored template has been tampered with, so it was not run.");
+            }
+        }
+        return tx.execute(text, parameters);
     }
 
     private Node newestRun(String prefix) {
@@ -132,6 +164,11 @@ public class Templates {
                 .filter(each -> each.startsWith(template + "."))
                 .map(each -> each.substring(template.length() + 1))
                 .toList();
+    }
+
+    /** From a list that runs parallel to the parameters, the entry of one. */
+    private static String about(Node run, String property, String template, String key) {
+        return listed(run, property).get(listed(run, "templateParameters").indexOf(template + "." + key));
     }
 
     private static String choices(List<String> names) {
