@@ -123,7 +123,10 @@ def explain_from(source: Source, node_id: Hashable, up: int) -> Explanation:
     )
     return replace(
         bare,
-        rules=[Rule(**{it.name: each.get(it.name) for it in fields(Rule)}) for each in rules],
+        rules=[
+            Rule(**{it.name: row[it.name] for it in fields(Rule) if it.name in row})
+            for row in rules
+        ],
         subgraph_id=subgraph_id,
         sentence=subgraph_sentence(name, roles, cover.edges),
         role=roles[node_id],

@@ -139,7 +139,7 @@ def matches_of(result: Result, rule_id: str, graph: Graph, limit: int) -> pd.Dat
         raise InputError(f"The limit must be from 1 to {MOST_LISTED:,}, not {limit!r}.")
     shape = Shape.from_text(str(rules.at[rule_id, "shape"]))
     if not (patterns := patterns_of(shape)):
-        name = rules.at[rule_id, "name"]
+        name = str(rules.at[rule_id, "name"])
         raise InputError(f"Rule {rule_id} ({name}) has no fixed pattern of nodes to look for.")
     if shape.directed != graph.directed:
         raise InputError("The rule and the graph must both be directed, or both undirected.")

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-import graphad_neo4j as ga
 from graphad_neo4j.grammar import Grammar
+from graphad_neo4j.pipeline import Analysis
 from tests.explanation import oracle
 from tests.grammar.graphs import covered, graph_of, scatter_gather
 from tests.store.helpers import cypher, empty
@@ -16,6 +16,11 @@ def put(db, graph):
     empty(db)
     nodes = graph.ids.to_frame(index=False, name="id").assign(label=list(graph.labels))
     db.load(graph.relationships().reset_index(drop=True), nodes, label="label", type="type")
+
+
+def analysed(db, **options):
+    analysis = Analysis(methods=[Large(), Grammar(inducer="greedy")])
+    return analysis.fit(db.read(**ACCOUNTS, **options)).result_
 
 
 def monitored(db, monitor):
@@ -102,8 +107,7 @@ def test_the_database_alone_explains_as_the_result_does_and_follows_verdicts(db)
                (:Account {iban: 'b' + i, bad: CASE WHEN i > 5 THEN false END})
         """,
     )
-    methods = [Large(), Grammar(inducer="greedy")]
-    result = ga.analyze(db.read(**ACCOUNTS, truth="bad"), methods)
+    result = analysed(db, truth="bad")
     db.write(result)
     for node in ("a0", "b4", "a6", "b9"):
         assert str(db.explain(node)) == str(result.explain(node))
@@ -116,14 +120,14 @@ def test_the_database_alone_explains_as_the_result_does_and_follows_verdicts(db)
     judged = db.explain("a0")
     assert list(judged.confirmed.members) == [["a1", "b1"], ["a6", "b6"]]
     assert judged.clean.members[0] == ["a2", "b2"]
-    again = ga.analyze(db.read(**ACCOUNTS, truth="bad"), methods).explain("a0")
+    again = analysed(db, truth="bad").explain("a0")
     assert again.counts == judged.counts == {"confirmed": 2, "clean": 4, "unreviewed": 3}
 
 
 @pytest.mark.slow
 def test_zooming_out_in_the_database(db):
     town(db)
-    result = ga.analyze(db.read(**ACCOUNTS), [Large(), Grammar()])
+    result = analysed(db)
     db.write(result)
     assert len(db.explain("a00006", up=1).children) == 2
     assert str(db.explain("a00006", up=1)) == str(result.explain("a00006", up=1))

@@ -60,7 +60,7 @@ def with_evidence(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The two tables with more columns. `focused` are the applications that cover findings, and
     `trained` the nodes whose labels helped to make the parse."""
-    patterns = {rule: found for rule, s in enumerate(parse.shapes) if (found := patterns_of(s))}
+    patterns = {rule: each for rule, each in enumerate(map(patterns_of, parse.shapes)) if each}
     monitors = Monitors(graph)
     rows: Rows = {rule: {"monitor": monitors.query(each)} for rule, each in patterns.items()}
     status = pd.Categorical.from_codes(statuses(graph, parse), pd.Index(STATUSES))
@@ -88,7 +88,8 @@ def with_evidence(
                     steps,
                 )
                 _add_lift(rows, reviews, found)
-                subgraphs[OWN_COLUMNS] = _own_evidence(parse, reviews, found)
+                own = _own_evidence(parse, reviews, found).T
+                subgraphs = subgraphs.assign(**dict(zip(OWN_COLUMNS, own, strict=True)))
             advance(1)
     index = [parse.shapes[rule].rule_id for rule in rows]
     table = pd.DataFrame(list(rows.values()), index, list(_COLUMNS))

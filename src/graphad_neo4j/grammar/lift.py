@@ -33,9 +33,9 @@ class Lift:
 
         base_rate = float(np.clip(expected / reviewed, 0, 1))
         clean, tail = reviewed - confirmed, (1 - CONFIDENCE) / 2
-        low = betaincinv(confirmed, clean + 1, tail) if confirmed else 0
-        high = betaincinv(confirmed + 1, clean, 1 - tail) if clean else 1
-        shares = (confirmed / reviewed, low, high)
+        least = betaincinv(confirmed, clean + 1, tail) if confirmed else 0
+        most = betaincinv(confirmed + 1, clean, 1 - tail) if clean else 1
+        shares = (confirmed / reviewed, least, most)
         lift, low, high = (float(each / base_rate) if base_rate else np.nan for each in shares)
         # A binomial's tail is at least that of unequal chances with the same mean (Hoeffding).
         p_value = float(betainc(confirmed, clean + 1, base_rate)) if confirmed > expected else 1.0

@@ -87,14 +87,13 @@ class Productions:
         holder, rows = self._boundary.of(vertices)
         kind = self._kind[rows]
         end, types = _paired(holder, kind, random)
-        finished, models, all_types, links = [], [], [types], len(types)
+        models: list[Ints] = []
+        finished, all_types, links, placed = [], [types], len(types), 0
         while len(vertices):
             is_node = vertices < self._parse.node_count
-            number = (
-                np.where(is_node, np.cumsum(is_node) + sum(map(len, models)), np.cumsum(~is_node))
-                - 1
-            )
+            number = np.where(is_node, np.cumsum(is_node) + placed, np.cumsum(~is_node)) - 1
             models.append(vertices[is_node])
+            placed += len(models[-1])
             done = is_node[holder]
             finished.append(np.array([end[done], number[holder[done]]]))
             holder, kind, end = number[holder[~done]], kind[~done], end[~done]
