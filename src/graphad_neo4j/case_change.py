@@ -16,7 +16,7 @@ from graphad_neo4j.wording import amount, counted
 Edge: TypeAlias = dict[str, Any]
 _MANY = 10
 """So many new relationships count even where their amounts are small."""
-_SOMEWHAT = 1.2
+_SOMEWHAT, _CLEARLY = 1.2, 1.5
 
 
 class Standing(NamedTuple):
@@ -100,6 +100,8 @@ def material_change(found: Sighting, judged: Sequence[Sighting]) -> str | None:
         changes = [_growth(member, then, now) for then in before]
         if changes and all(changes):
             return changes[0]
+        if found.lasting and not before and (now.oddness or 0) > _CLEARLY:
+            return f"{member} has come to stand out by itself"
     # A habit brings new relationships all the time, so only its size and oddness tell.
     if found.lasting and any(each.lasting and found.lead in each.suspects for each in judged):
         return None
@@ -153,7 +155,7 @@ def _beyond_the_cut(judged: Sighting, edges: list[Edge]) -> list[Edge]:
 
     def was_cut(edge: Edge) -> bool:
         time = edge.get("time")
-        later = time is not None and type(time) is type(latest) and time > latest
+        later = latest is not None and type(time) is type(latest) and time > latest
         known = edge["source"] in judged.members or edge["target"] in judged.members
         return known and not later and (edge.get("weight") or 0) <= lightest
 

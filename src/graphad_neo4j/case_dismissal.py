@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphad_neo4j.arrays import Ints
 from graphad_neo4j.case_shelf import Shelf
 from graphad_neo4j.cases import DISMISSED
 from graphad_neo4j.detectors.scale import FLAGGED_ABOVE
@@ -34,7 +35,7 @@ def without_dismissed(result: Result) -> Result:
 
 
 def _nodes(result: Result, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
-    nodes = result.nodes.copy()
+    nodes = result.nodes
     ranking = ranking_column(nodes.columns)
     flagged = nodes["flagged"] if "flagged" in nodes else nodes[ranking] > FLAGGED_ABOVE
     rows = np.flatnonzero(flagged & nodes.index.isin(gone["members"].explode().tolist()))
@@ -51,9 +52,7 @@ def _nodes(result: Result, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFra
         "flagged": np.array(scores) > 0,
         "reason": reasons,
     }
-    for column in lowered.keys() & nodes.columns:
-        nodes.iloc[rows, nodes.columns.get_loc(column)] = lowered[column]
-    return nodes
+    return _with_values(nodes, rows, lowered)
 
 
 def _finder_table(table: pd.DataFrame, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
@@ -61,9 +60,14 @@ def _finder_table(table: pd.DataFrame, gone: pd.DataFrame, kept: pd.DataFrame) -
     in_gone, in_kept = _Holders(gone), _Holders(kept)
     findings: list[dict[Any, Any]] = table.iloc[rows].to_dict("records")
     rows = rows[[in_gone.claim(each) > in_kept.claim(each) for each in findings]]
-    table = table.copy()
-    for column, value in (("score", 0.0), ("flagged", False), ("reason", None)):
-        table.iloc[rows, table.columns.get_loc(column)] = value
+    return _with_values(table, rows, {"score": 0.0, "flagged": False, "reason": None})
+
+
+def _with_values(table: pd.DataFrame, rows: Ints, values: dict[Any, Any]) -> pd.DataFrame:
+    table = table.copy(deep=False)
+    for place, column in enumerate(table.columns):
+        if column in values:
+            table.iloc[rows, place] = values[column]
     return table
 
 

@@ -26,7 +26,8 @@ _FEWEST_VERTICES, _FEW_INSTANCES, _RARE_SHARE = 3, 10, 0.01
 
 
 def raised(score: Score) -> Score:
-    return _ODDS * score / (1 + (_ODDS - 1) * score)
+    higher: Score = _ODDS * score / (1 + (_ODDS - 1) * score)
+    return higher
 
 
 class Precedents:

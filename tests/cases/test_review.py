@@ -190,6 +190,16 @@ def test_a_dismissed_habit_stays_away_while_it_goes_on_as_before():
     assert len(run([star(range(1, 21))], stored, lasting=True, surprise=4 * LINE).cases) == 1
 
 
+def test_a_dismissed_habit_does_not_hide_a_witness_that_turns_odd():
+    first = run([star(range(1, 21))], lasting=True, surprise=2 * LINE)
+    stored = judged(first, "dismissed")
+    nodes = first.nodes.copy()
+    nodes.loc[5, ["flagged", "oddball_surprise"]] = True, 2 * LINE
+    hub = Case(Suspect(np.arange(21), np.arange(20), 0.0, "star", "Odd."), 0.8, "any", lasting=True)
+    result = with_cases(Result(replace(first.graph, stored_cases=stored), nodes), [hub])
+    assert result.cases["reason"].item().endswith("5 has come to stand out by itself.")
+
+
 def test_a_dismissed_ring_does_not_hide_a_member_that_turns_odd_by_itself():
     stored = judged(run([RING], surprise=1.0), "dismissed")
     assert run([RING], stored, surprise=LINE - 0.1, others=star(range(20, 90))).cases.empty

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -38,8 +39,9 @@ class Verdict:
 def record_verdict(
     connection: Connection, prefix: str, case_id: str, verdict: str, by: str | None, note: str
 ) -> Verdict:
-    by = getpass.getuser() if by is None else by
-    if not str(by).strip():
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        by = getpass.getuser() if by is None else by
+    if by is None or not str(by).strip():
         raise InputError("A verdict needs the name of who gave it: --by (by=).")
     given = {"id": case_id, "verdict": verdict, "by": by, "note": note}
     # Judged cases outlast `clear`, so there may be no run on record.

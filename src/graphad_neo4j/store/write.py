@@ -106,8 +106,8 @@ def write_result(connection: Connection, result: Result, writing: Writing) -> Wr
         write = _Write(held, WritePlan.of(current, writing), provenance, writing)
         if late := len(case_rows(result)) - len(case_rows(current)):
             write.notes.append(
-                f"Left out {counted(late, 'case')} dismissed under '{writing.prefix}' that the "
-                "read did not know of: it was earlier, or with another prefix."
+                f"Left out {counted(late, 'case')} dismissed after the read, or under another "
+                "prefix than the read's."
             )
         return write.run()
 
