@@ -62,7 +62,7 @@ def test_cases_are_searched_sorted_and_chosen(opened, result):
 
     page.get_by_role("searchbox").fill("")
     for descending in (True, False):
-        page.get_by_role("button", name="Nodes").click()
+        page.get_by_role("button", name="Members").click()
         order = shown(page, ".list tbody tr", "data-case")
         sizes = [len(cases.at[each, "members"]) for each in order]
         assert sizes == sorted(cases["members"].map(len), reverse=descending)

@@ -48,7 +48,12 @@ def test_a_flow_runs_from_left_to_right():
 def test_a_large_case_keeps_its_lead_and_its_heaviest_links():
     links = [Link("hub", str(each), "PAID", each) for each in range(500)]
     drawing = PAINTER.subgraph([], links, lead="3")
-    assert {dot.id for dot in drawing.dots} == {"3", "hub", *map(str, range(462, 500))}
+    assert {dot.id for dot in drawing.dots} == {"3", "hub", *map(str, range(472, 500))}
+
+
+def test_a_dense_case_loses_nodes_but_no_arrow_between_those_that_stay():
+    drawing = PAINTER.subgraph([], linked(nx.complete_graph(40, nx.DiGraph).edges))
+    assert (len(drawing.dots), len(drawing.arrows)) == (11, 11 * 10)
 
 
 def test_parallel_relationships_are_one_arrow_with_their_sum():

@@ -72,6 +72,19 @@ def test_cases_past_the_limits_are_listed_or_counted(result, monkeypatch):
     assert "<svg" in alone
 
 
+def test_unix_times_are_shown_as_dates(network):
+    seconds = network.edges["time"].astype("datetime64[s]").astype(int)
+    pages = [
+        html_of(ga.Flows().fit(replace(network, edges=edges).graph()).result_)
+        for edges in (network.edges, network.edges.assign(time=seconds))
+    ]
+    dated, counted = (
+        {each: text_of(html.partition("<h4>")[2]) for each, html in articles(page).items()}
+        for page in pages
+    )
+    assert dated == counted != {}
+
+
 def test_every_training_table_is_drawn(result):
     curves = pd.DataFrame({"epoch": [1, 2, 3], "loss": [3, float("nan"), 1], "rules": [9, 7, 7]})
     html = html_of(replace(result, tables=result.tables | {"grammar_training": curves}))

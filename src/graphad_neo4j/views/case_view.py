@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from graphad_neo4j.views.drawing import Drawing
+from graphad_neo4j.views.overview import dated
 from graphad_neo4j.views.pictures import Painter, most_linked
 from graphad_neo4j.views.source import LOOK_ALIKES, Level, Link, Record, Source, Subgraph, outwards
 from graphad_neo4j.wording import counted
@@ -20,6 +22,7 @@ _MOST_PARTS = 5
 class Case:
     rank: int
     row: Record
+    tick: int
 
     @cached_property
     def members(self) -> list[str]:
@@ -36,16 +39,8 @@ class Case:
     @cached_property
     def links(self) -> list[Link]:
         """The evidence, in the order of time."""
-        links = [
-            Link(**{name: edge[name] for name in Link._fields if name in edge})
-            for edge in json.loads(self.row["evidence"])
-        ]
-        return [
-            each._replace(time=datetime.fromisoformat(each.time))
-            if isinstance(each.time, str)
-            else each
-            for each in links
-        ]
+        edges = json.loads(self.row["evidence"])
+        return [Link(**edge | {"time": dated(edge.get("time"), self.tick)}) for edge in edges]
 
     @property
     def total(self) -> float | None:
@@ -59,7 +54,7 @@ class Case:
 
 
 def cases_of(source: Source) -> list[Case]:
-    return [Case(rank, row) for rank, row in enumerate(source.cases(), 1)]
+    return [Case(rank, row, source.overview.tick) for rank, row in enumerate(source.cases(), 1)]
 
 
 def painter_for(source: Source, shown: Iterable[Case | Subgraph]) -> Painter:
@@ -83,6 +78,7 @@ class Surroundings:
     painter: Painter
     whole: bool
     children: dict[str, list[Level]] = field(default_factory=lambda: defaultdict(list))
+    thumbnails: dict[str, Drawing] = field(default_factory=dict)
 
     @classmethod
     def of(cls, source: Source, cases: list[Case]) -> Surroundings:
@@ -116,6 +112,14 @@ class Surroundings:
     def _caption(self, level: Level) -> tuple[str, str]:
         name = self.rules.get(level.rule_id, {}).get("name", "subgraph")
         return name, counted(level.size, "node" if self.whole else "stored node")
+
+    def thumbnail(self, subgraph_id: str) -> Drawing:
+        """Kept, as the cases of one rule share their look-alikes."""
+        if subgraph_id not in self.thumbnails:
+            it = self.subgraphs[subgraph_id]
+            drawing = self.painter.subgraph(it.members, it.links, it.lead, small=True)
+            self.thumbnails[subgraph_id] = drawing
+        return self.thumbnails[subgraph_id]
 
     def look_alikes(self, subgraph_id: str) -> list[str]:
         best = self.rules[self.levels[subgraph_id].rule_id]["top_instances"]

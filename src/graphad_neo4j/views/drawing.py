@@ -73,9 +73,16 @@ def drawn(dots: list[Dot], arrows: list[Arrow], *, directed: bool, scale: float 
         busier = len(headings[arrow.source]) - len(headings[arrow.target])
         along = 0.5 + 0.2 * max(-1, min(1, busier / 4))
         reach.append(_route(arrow, start, end, radius, bend, along, directed))
+    taken: list[tuple[complex, complex]] = []
     for dot in dots:
         dot.at = places[dot.id]
-        reach += _caption(dot, headings[dot.id], radius)
+        if dot.caption:
+            centre, half = _caption(dot, headings[dot.id], radius)
+            reach += [centre + side * (half - complex(radius, radius)) for side in (-1, 1)]
+            if any(_within(centre - other, 0.85 * (half + extent)) for other, extent in taken):
+                dot.look += " crowded"
+            else:
+                taken.append((centre, half))
 
     margin = complex(radius + 7, radius + 7)
     low, high = (
@@ -96,6 +103,10 @@ def xy(point: complex) -> str:
 
 def _unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else -1j
+
+
+def _within(point: complex, corner: complex) -> bool:
+    return abs(point.real) < corner.real and abs(point.imag) < corner.imag
 
 
 def _passes_a_dot(start: complex, end: complex, places: dict[str, complex], radius: float) -> bool:
@@ -130,10 +141,8 @@ def _route(
     return middle
 
 
-def _caption(dot: Dot, headings: Sequence[complex], radius: float) -> list[complex]:
-    """Puts the caption on the side with the most room, and returns its corners."""
-    if not dot.caption:
-        return []
+def _caption(dot: Dot, headings: Sequence[complex], radius: float) -> tuple[complex, complex]:
+    """Puts the caption on the side with the most room, and returns its centre and half its size."""
 
     def crowding(side: complex) -> float:
         nearest = max(((each / side).real for each in headings), default=0)
@@ -144,9 +153,7 @@ def _caption(dot: Dot, headings: Sequence[complex], radius: float) -> list[compl
     dot.caption_at, dot.anchor = side * (radius + 6), _SIDES[side]
     first = 0.5 - len(lines) * (1 - side.imag) / 2
     dot.lines = [(line, first + at) for at, line in enumerate(lines)]
-    centre = dot.at + dot.caption_at + complex(side.real * half.real, side.imag * half.imag)
-    inner = half - complex(radius, radius)
-    return [centre - inner, centre + inner]
+    return dot.at + dot.caption_at + complex(side.real * half.real, side.imag * half.imag), half
 
 
 def _wrapped(text: str) -> list[str]:

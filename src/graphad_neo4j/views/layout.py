@@ -14,7 +14,7 @@ import numpy as np
 Network: TypeAlias = "nx.DiGraph[str]"
 Places: TypeAlias = dict[str, complex]
 
-_MOST_LAYERS, _WIDEST_LAYER = 7, 16
+_MOST_LAYERS, _WIDEST_INNER = 7, 14
 
 
 def placed(nodes: Sequence[str], pairs: Sequence[tuple[str, str]]) -> Places:
@@ -27,7 +27,7 @@ def placed(nodes: Sequence[str], pairs: Sequence[tuple[str, str]]) -> Places:
     is_cycle = is_strand and plain.number_of_edges() == len(plain)
     if not is_cycle and (layers := _layers(graph)):
         return _in_layers(graph, layers)
-    if is_strand or nx.density(plain) >= 0.5:
+    if is_strand or nx.density(plain) >= 0.5 or plain.number_of_edges() > 2.5 * len(plain):
         return _in_a_ring(list(nx.dfs_preorder_nodes(plain if is_strand else graph)), graph)
     return _by_springs(graph)
 
@@ -45,14 +45,13 @@ def _layers(graph: Network) -> list[list[str]] | None:
     for node in graph:
         by_depth[depth[node]].append(node)
     layers = [by_depth[each] for each in sorted(by_depth)]
-    fits = len(layers) <= _MOST_LAYERS and max(map(len, layers), default=0) <= _WIDEST_LAYER
+    fits = len(layers) <= _MOST_LAYERS and all(len(it) <= _WIDEST_INNER for it in layers[1:-1])
     return layers if fits and 4 * odd <= plain.number_of_edges() else None
 
 
 def _in_layers(graph: Network, layers: list[list[str]]) -> Places:
     widest = max(map(len, layers))
-    across = np.clip(560 / max(len(layers) - 1, 1), 130, 240 + 10 * widest)
-    down = np.clip(290 / max(widest - 1, 1), 30 if len(layers) < 3 else 46, 120)
+    across = np.clip(560 / max(len(layers) - 1, 1), 130, 240 + 8 * widest)
     places: Places = {}
 
     def height(node: str) -> tuple[float, int]:
@@ -63,6 +62,9 @@ def _in_layers(graph: Network, layers: list[list[str]]) -> Places:
     is_comb = len(layers) > 3 and widest == 2
     for column, layer in enumerate(layers):
         middle = 0 if is_comb else (len(layer) - 1) / 2
+        # Inner layers have their captions between the nodes, and outer ones beside them.
+        least = 46 if 0 < column < len(layers) - 1 else 30 if len(layer) < 16 else 22
+        down = np.clip(290 / max(widest - 1, 1), least, 120)
         for row, node in enumerate(sorted(layer, key=height)):
             places[node] = complex(column * across, (row - middle) * down)
     return places

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from graphad_neo4j.arrays import Bools, Ints
+from graphad_neo4j.detectors.windows import unix_tick
 from graphad_neo4j.explanation_signals import score_steps, signals_of
 from graphad_neo4j.result import Result, ranking_column
 from graphad_neo4j.subgraphs import scores_of
@@ -21,6 +23,8 @@ LAWS = {
 }
 """The columns along x and y."""
 GRID = (44, 32)
+_LAST_MICROSECOND = 2.5e17
+"""Shortly before the year 10000."""
 _SCORE_BINS, _TOP_NODES, _LABELS_PLOTTED, _MARKS, _CURVE_POINTS = 40, 8, 3, 25, 400
 
 
@@ -49,7 +53,9 @@ class LawPlot(BaseModel):
 class Overview(BaseModel):
     labels: dict[str, int]
     types: dict[str, int]
-    period: tuple[str, str] | None
+    period: list[str]
+    tick: int
+    """Microseconds in a unit of time, where plain numbers are Unix times; otherwise 0."""
     ranking: str | None
     flagged: int | None
     highest: float
@@ -70,10 +76,12 @@ def overview_of(result: Result) -> Overview:
     highest = float(scores.max(initial=1))
     labels = _counts(graph.labels)
     times = pd.Series([] if graph.time is None else graph.time).dropna()
+    tick = unix_tick(times.min()) if times.dtype.kind == "f" else 0
     return Overview(
+        tick=tick,
         labels=labels,
         types=_counts(graph.types),
-        period=(moment(times.min()), moment(times.max())) if len(times) else None,
+        period=[moment(dated(each, tick)) for each in times.agg(["min", "max"]).dropna()],
         ranking=ranking,
         flagged=int(nodes["flagged"].sum()) if "flagged" in nodes else None,
         highest=highest,
@@ -108,6 +116,15 @@ def nodes_at(result: Result, positions: Ints) -> list[Node]:
         score=scores_of(result).to_numpy(float)[positions],
     )
     return [Node(**present(row)) for row in table.to_dict("records")]
+
+
+def dated(time: Any, tick: int) -> Any:
+    """As a date, if it is one in ISO text or in Unix time."""
+    if isinstance(time, str):
+        return datetime.fromisoformat(time)
+    if tick and time is not None and time * tick < _LAST_MICROSECOND:
+        return datetime(1970, 1, 1) + timedelta(microseconds=time * tick)
+    return time
 
 
 def present(row: dict[Any, Any]) -> dict[str, Any]:

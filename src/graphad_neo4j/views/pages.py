@@ -16,7 +16,6 @@ from graphad_neo4j import wording
 from graphad_neo4j.detectors.scale import FLAGGED_ABOVE
 from graphad_neo4j.views import charts, drawing, overview
 from graphad_neo4j.views.case_view import pattern_name
-from graphad_neo4j.views.pictures import MOST_ARROWS
 
 
 def rendered(name: str, **values: Any) -> str:
@@ -86,6 +85,5 @@ def _environment() -> Environment:
     environment.filters["commas"] = "{:,}".format
     environment.filters["two_places"] = "{:.2f}".format
     environment.tests["has"] = operator.contains
-    environment.globals |= {"charts": charts, "GRID": overview.GRID}
-    environment.globals |= {"FLAGGED_ABOVE": FLAGGED_ABOVE, "MOST_ARROWS": MOST_ARROWS}
+    environment.globals |= {"charts": charts, "GRID": overview.GRID, "FLAGGED_ABOVE": FLAGGED_ABOVE}
     return environment

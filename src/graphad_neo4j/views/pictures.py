@@ -13,7 +13,7 @@ from graphad_neo4j.views.overview import Node
 from graphad_neo4j.views.source import Link
 from graphad_neo4j.wording import amount, counted, listed
 
-_MOST_DOTS, MOST_ARROWS, _MOST_CAPTIONED = 40, 120, 20
+_MOST_DOTS, _MOST_ARROWS, _MOST_CAPTIONED = 30, 120, 20
 _COLOURS = 6
 _THUMBNAIL, _RULE = 0.36, 0.5
 
@@ -42,11 +42,14 @@ class Painter:
             if link.source in shown and link.target in shown:
                 ends = link.source, link.target
                 bundles[ends if self.directed else min(ends, ends[::-1])].append(link)
-        heaviest = sorted(bundles, key=lambda ends: -_total(bundles[ends]))[:MOST_ARROWS]
-        crowded = len(heaviest) > min(_MOST_CAPTIONED, 1.8 * len(shown))
+        # Nodes go rather than arrows, so that no node seems less linked than it is.
+        while len(bundles) > _MOST_ARROWS:
+            dropped = shown.pop()
+            bundles = {ends: each for ends, each in bundles.items() if dropped not in ends}
+        crowded = len(bundles) > min(_MOST_CAPTIONED, 1.8 * len(shown))
         arrows = [
             Arrow(*ends) if small else self._arrow(ends, bundles[ends], crowded)
-            for ends in sorted(heaviest)
+            for ends in sorted(bundles)
         ]
         dots = [self._dot(self.node(each), lead, small) for each in shown]
         return drawn(dots, arrows, directed=self.directed, scale=_THUMBNAIL if small else 1)

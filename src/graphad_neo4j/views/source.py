@@ -155,7 +155,7 @@ class ResultSource:
             entering, leaving = (int(each[nodes].sum()) - len(inner) for each in degrees)
             best = nodes[np.argsort(-scores[nodes], kind="stable")[:MOST_MEMBERS]]
             pairs = np.unique(np.column_stack([graph.source[inner], graph.target[inner]]), axis=0)
-            ends = (map(str, graph.ids[each]) for each in pairs[:MOST_LINKS].T)
+            ends = (map(str, graph.ids[each].tolist()) for each in pairs[:MOST_LINKS].T)
             links = [Link(*each) for each in zip(*ends, strict=True)]
             return Subgraph(list(map(str, graph.ids[best])), links, (entering, leaving))
 

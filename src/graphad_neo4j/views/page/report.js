@@ -22,8 +22,10 @@ function highlight(article, node) {
     link.classList.toggle("dimmed", node !== undefined && !lit && link.matches(".arrow"));
     if (lit) ends.forEach((end) => near.add(end));
   }
-  for (const dot of all(":is(.stage, .timeline) [data-node]", article))
+  for (const dot of all(":is(.stage, .timeline) [data-node]", article)) {
+    dot.classList.toggle("lit", dot.dataset.node === node);
     dot.classList.toggle("dimmed", node !== undefined && !near.has(dot.dataset.node));
+  }
 }
 
 function prepare(article) {
@@ -101,6 +103,7 @@ function follow() {
   if (top < 0 || top > innerHeight / 2) caseOf(row).scrollIntoView();
 }
 
+for (const link of all(".case a")) if (!document.getElementById(link.hash.slice(1))) link.removeAttribute("href");
 if (list) {
   document.querySelector(".articles").classList.add("browsing");
   list.querySelector("input").oninput = (event) => search(event.target.value);
