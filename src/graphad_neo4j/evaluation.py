@@ -55,15 +55,12 @@ def evaluation(graph: Graph, method: Method, evaluating: Evaluating) -> pd.DataF
             f"All known anomalies are among {split.how}, so none is left to learn from."
         )
 
-    # Stored verdicts and nodes named as fine would give the tested labels away.
+    # Stored verdicts would give the tested labels away.
     blind = replace(graph, truth=np.where(split.held_out, np.nan, truth), stored_cases=None)
     if split.known_at is not None:
         parts = [_knowing_only(each, split.known_at) for each in parts]
-    if isinstance(method, Analysis):
-        method = method.model_copy(update={"methods": parts, "fine": []})
-    else:
-        method = parts[0].model_copy()
-    result = method.fit(blind).result_
+    tried = _for_scores(method, parts, blind) if isinstance(method, Analysis) else parts[0]
+    result = tried.model_copy().fit(blind).result_
     if learns and "probability" not in result.nodes:
         notes.append("The classifier is left out: the other part has too few known anomalies.")
 
@@ -115,6 +112,15 @@ def _knowing_only(method: Method, known_at: float | str) -> Method:
     if method.known_at is not None:
         raise InputError("A split by time sets 'known_at'. Give the time as 'split_at' instead.")
     return method.model_copy(update={"known_at": known_at})
+
+
+def _for_scores(analysis: Analysis, parts: list[Method], graph: Graph) -> Analysis:
+    """Without the grammar, which changes no score, and `fine`, which holds labels."""
+    suited = analysis.model_copy(update={"methods": parts})._methods_for(graph, None)
+    methods = {each.name: each for each in suited if not isinstance(each, Grammar)}
+    emphasis = {name: factor for name, factor in analysis.emphasis.items() if name in methods}
+    changes = {"methods": list(methods.values()), "emphasis": emphasis, "fine": []}
+    return analysis.model_copy(update=changes)
 
 
 def _baselines(graph: Graph) -> dict[str, Floats]:

@@ -16,10 +16,13 @@ from graphad_neo4j.detectors.classifier.lots import are_drawn
 from graphad_neo4j.kernels import in_threads, kernel
 
 _DEEPEST = 40
+_SMALLEST_FORK = 5e-4
+"""As a share of the tree's rows."""
 _SHRINKAGE = 4.0
 _CANDIDATES_PER_ROOT = 3.0
 _CUTS = 4
-_FEWEST_FOR_CUTS = 16
+# Among so few rows, a long search finds only luck.
+_FEW_ROWS = 16
 # Values that differ by less are the same but for rounding.
 _TIE = 1e-5
 _BLOCK = 512
@@ -120,7 +123,7 @@ def _grow(
             trust = 1 / (1 + _SHRINKAGE / (places[parent, 1] - places[parent, 0]))
             numbers[fork, 1] = numbers[parent, 1] + trust * (shares[fork] - shares[parent])
         column, limit = -1, np.float32(0)
-        if 0 < found < len(own) and depth < _DEEPEST:
+        if 0 < found < len(own) and depth < _DEEPEST and len(own) > _SMALLEST_FORK * len(rows):
             column, limit = _best_cut(columns, own, found, weight, pool, tried, seen[: len(own)])
         if column < 0:
             links[fork, 1], numbers[fork, 0] = fork, np.inf
@@ -146,6 +149,7 @@ def _best_cut(
     """Of some random cuts, the one that lowers the Gini impurity most. The anomalies come first."""
     best, best_column, best_limit, useful = -1.0, -1, np.float32(0), 0
     anomalies, normals = seen[:found], seen[found:]
+    tried, cuts = (tried, _CUTS) if len(rows) > _FEW_ROWS else (tried // 3 + 1, 1)
     for _ in range(4 * tried):
         column, sign = pool[np.random.randint(len(pool))]
         values, least, most = columns[column], np.float32(np.inf), np.float32(-np.inf)
@@ -154,7 +158,7 @@ def _best_cut(
             least, most = min(least, value), max(most, value)
         if most - least <= _TIE * (1 + abs(most)):
             continue
-        for _ in range(_CUTS if len(rows) > _FEWEST_FOR_CUTS else 1):
+        for _ in range(cuts):
             limit = np.float32(least + np.random.uniform(0.01, 0.99) * (most - least))
             low, low_normals = weight * _count_low(anomalies, limit), _count_low(normals, limit)
             high, high_normals = weight * found - low, len(normals) - low_normals

@@ -103,7 +103,7 @@ class Judge:
 
 
 def pool_of(families: list[str], signs: Ints, usable: Array) -> Ints:
-    """Columns to draw from, with their signs. A family's part grows only with the root of its size."""
+    """Columns to draw from, with their signs. A family's part grows with the root of its size."""
     columns = np.flatnonzero(usable) if usable.any() else np.arange(1)
     _, family, sizes = np.unique(
         np.take(families, columns), return_inverse=True, return_counts=True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphad_neo4j.arrays import Floats, Ints
+from graphad_neo4j.arrays import Array, Floats, Ints
 from graphad_neo4j.detectors.classifier.neighbours import core_numbers, mean_over
 from graphad_neo4j.detectors.classifier.past import clock
 from graphad_neo4j.detectors.oddball import triangles
@@ -17,7 +17,7 @@ _WALK_GOES_ON = 0.85
 
 class Measure(NamedTuple):
     name: str
-    values: Floats
+    values: Array
     unit: float = 1.0
     """Below this, differences count as they are; above it, by their ratio."""
     spreads: bool = False

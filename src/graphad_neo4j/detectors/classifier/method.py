@@ -93,7 +93,7 @@ class Classifier(Method):
         for node, (probability, features) in zip(nodes, rows.to_numpy(), strict=True):
             others = indices[indptr[node] : indptr[node + 1]]
             witnesses = [] if graph.truth is None else others[graph.truth[others] == 1].tolist()
-            why = f": {features}" if pd.notna(features) else ""
+            why = f": {features}" if isinstance(features, str) else ""
             reason = f"Resembles the known cases, with probability {probability:.2g}{why}."
             found.append(Finding("like_known_cases", reason, witnesses))
         return found

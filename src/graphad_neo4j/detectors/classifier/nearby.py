@@ -25,12 +25,13 @@ _STEPS = {"a few steps away": 3, "in its region": 8}
 @dataclass(frozen=True)
 class Nearby:
     places: list[str]
+    degrees: Floats
     shares: Floats
     """The chance that a walk ends at a known node: by place, node, fold left out, and class."""
 
     @property
     def names(self) -> list[str]:
-        kinds = (KNOWN_ANOMALIES, "known normal nodes", KNOWN_ANOMALIES)
+        kinds = [*[KNOWN_ANOMALIES, "known normal nodes"] * 2, KNOWN_ANOMALIES]
         return [f"{kind} {place}" for kind in kinds for place in self.places]
 
     @property
@@ -40,13 +41,15 @@ class Nearby:
         A node lacks its own label, so in a well-mixed graph an anomaly sees slightly fewer
         anomalies than others do. A tree that may cut either way learns that.
         """
-        return np.repeat([1, -1, 1], len(self.places))
+        return np.repeat([1, -1, 1, -1, 1], len(self.places))
 
     def values(self, nodes: Ints, without: int, sees_all: Bools) -> Floats:
         variants = np.where(sees_all, _ALL_GROUPS, without)
         anomalous, normal = self.shares[:, nodes, variants].transpose(2, 1, 0)
         balance = (anomalous - normal) / (anomalous + normal + _FAINT)
-        return np.hstack([anomalous**0.25, normal**0.25, balance])
+        shares = np.hstack([anomalous, normal])
+        counts = shares * self.degrees[nodes, None]
+        return np.hstack([shares**0.25, counts**0.25, balance])
 
 
 def nearby_labels(graph: Graph, truth: Floats, lots: Array) -> Nearby:
@@ -63,7 +66,8 @@ def nearby_labels(graph: Graph, truth: Floats, lots: Array) -> Nearby:
         others = reached.copy()
         others.reshape(marks.shape)[everyone, groups] = 0
         shares[place] = np.hstack([others @ summing, reached @ whole]).reshape(-1, FOLDS + 2, 2)
-    return Nearby(list(shares), np.stack(list(shares.values())))
+    degrees = graph.undirected.degrees.astype(np.float32)
+    return Nearby(list(shares), degrees, np.stack(list(shares.values())))
 
 
 def _spread(graph: Graph, marks: Floats) -> Iterator[tuple[str, Floats]]:

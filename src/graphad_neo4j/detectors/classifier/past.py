@@ -49,7 +49,7 @@ def not_before(graph: Graph, moment: float | str, option: str) -> Bools:
 def arrivals(graph: Graph, later: Bools) -> Bools:
     """Which nodes have their first relationship with a time among these last ones."""
     first = first_seen(graph)
-    return np.isfinite(first) & (first >= clock(graph)[later].min(initial=np.inf))
+    return np.asarray(np.isfinite(first) & (first >= clock(graph)[later].min(initial=np.inf)))
 
 
 def without(graph: Graph, later: Bools) -> tuple[Graph, Ints]:

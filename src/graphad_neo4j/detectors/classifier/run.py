@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,24 +41,23 @@ def run(
     options: Classifier, graph: Graph, learned: Learned | None, signals: pd.DataFrame | None
 ) -> tuple[Learned, Result]:
     later, truth = lesson(graph, options.known_at if learned is None else None)
-    labelled, everyone = replace(graph, truth=truth), np.arange(graph.node_count)
-    labelled.__dict__.update({k: v for k, v in vars(graph).items() if k not in vars(labelled)})
+    waiting = np.ones(graph.node_count, bool)
     notes: list[str] = []
     sittings: list[tuple[Scene, Ints, Ints]] = []
     if learned is None:
         _check_labels(graph, truth)
-        then, nodes = past.without(labelled, later)
+        then, nodes = past.without(graph, later)
         # The detectors saw the whole graph, and so what came after a time that the user set.
         seen = None if signals is None or options.known_at is not None else signals.iloc[nodes]
-        scene = Scene.of(then, seen, None, options.seed)
+        scene = Scene.of(then, truth[nodes], seen, None, options.seed)
         learned = teach(scene, options, options.takes_as_fair(graph))
         notes = _notes(graph, truth, None if learned.facts["fair"] else options.known_share)
-        own = np.flatnonzero(~np.isnan(scene.truth)) if later.any() else everyone
+        own = np.flatnonzero(~np.isnan(scene.truth)) if later.any() else nodes
         sittings.append((scene, own, nodes))
-        everyone = np.setdiff1d(everyone, nodes[own], assume_unique=True)
-    if len(everyone):
-        scene = Scene.of(labelled, signals, learned.part("recipe"), options.seed)
-        sittings.append((scene, everyone, np.arange(graph.node_count)))
+        waiting[nodes[own]] = False
+    if waiting.any():
+        scene = Scene.of(graph, truth, signals, learned.part("recipe"), options.seed)
+        sittings.append((scene, np.flatnonzero(waiting), np.arange(graph.node_count)))
     notes += [note for scene, _, _ in sittings[-1:] for note in scene.description.notes]
     return learned, Result(graph, _columns(graph, learned, sittings), notes=notes)
 

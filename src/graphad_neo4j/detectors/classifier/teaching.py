@@ -30,10 +30,10 @@ if TYPE_CHECKING:
 _FEWEST_FAIR_NORMALS = 20
 _FAIR_NORMALS_PER_ANOMALY = 2
 _MOST_STAND_INS = 10_000
-_CHANCE = 0.7
+_CHANCE = 0.8
 _CHANCE_OF_A_STAND_IN = 0.5
 # What a tree learns from, at most.
-_MOST_ANOMALIES = 4000
+_MOST_ANOMALIES = 2000
 _NORMALS_PER_ANOMALY = 4
 _NORMALS_FOR_FEW = 1000
 _SURVEY_TREES = 48
@@ -52,8 +52,9 @@ class Scene:
     nearby: Nearby
 
     @staticmethod
-    def of(graph: Graph, signals: pd.DataFrame | None, recipe: Learned | None, seed: int) -> Scene:
-        truth = np.full(graph.node_count, np.nan) if graph.truth is None else graph.truth
+    def of(
+        graph: Graph, truth: Floats, signals: pd.DataFrame | None, recipe: Learned | None, seed: int
+    ) -> Scene:
         lots = lots_of(graph.ids, seed)
         with progress.step("Describing the nodes"):
             description = describe(graph, signals, recipe)
@@ -71,7 +72,8 @@ class Scene:
         sees_all = np.isnan(self.truth[nodes]) & (without == ALL_FOLDS and not learning)
         nearby, own = self.nearby.values(nodes, without, sees_all), self.description
         values = np.hstack([own.values[nodes], nearby])
-        return Rows(values, nearby.any(axis=1), own.surprise[nodes], self.lots[nodes], chances)
+        near_labels = np.asarray(nearby.any(axis=1))
+        return Rows(values, near_labels, own.surprise[nodes], self.lots[nodes], chances)
 
 
 def looks_fair(anomalies: int, normals: int) -> bool:
@@ -99,7 +101,9 @@ def teach(scene: Scene, options: Classifier, fair: bool | None) -> Learned:
             onlookers = sampled[:0] if is_fair else np.setdiff1d(sampled, stand_ins)
             kinds = anomalies, normals, stand_ins, onlookers
             sizes = [len(each) for each in kinds]
-            chances = [*_chances(*sizes[:3]), 0]
+            # The judges of the folds are five of the six, and score only what is known already.
+            thrift = 1 if without == ALL_FOLDS else 3
+            chances = [*_chances(len(anomalies), len(normals), len(stand_ins), thrift), 0]
             # A judge that lacks a fold of the labels is shown as much less of the unknown.
             part = 1 if without == ALL_FOLDS else 1 - 1 / FOLDS
             weight = part * len(unknown) / max(len(sampled), 1)
@@ -111,7 +115,7 @@ def teach(scene: Scene, options: Classifier, fair: bool | None) -> Learned:
             )
             nodes = np.concatenate(kinds)
             rows = scene.rows(nodes, without, np.repeat(chances, sizes), learning=True)
-            trees = options.trees if without == ALL_FOLDS else options.trees // 3
+            trees = options.trees // thrift
             judge = Judge.taught(rows, marks, scene.families, scene.signs, trees, options.seed)
             arrays |= {f"{without}/{name}": array for name, array in judge.arrays().items()}
             advance(1)
@@ -136,11 +140,12 @@ def hearings(scene: Scene, learned: Learned, nodes: Ints) -> Iterator[tuple[Ints
             yield nodes[batch], judge, scene.rows(nodes[batch], without, chances[batch])
 
 
-def _chances(anomalies: int, normals: int, stand_ins: int) -> list[float]:
+def _chances(anomalies: int, normals: int, stand_ins: int, thrift: int) -> list[float]:
     """Undersampling: how likely a tree is to learn from a node of each of the three kinds."""
-    most = max(_NORMALS_FOR_FEW, _NORMALS_PER_ANOMALY * min(anomalies, _MOST_ANOMALIES))
+    most_anomalies = _MOST_ANOMALIES / thrift
+    most = max(_NORMALS_FOR_FEW, _NORMALS_PER_ANOMALY * min(anomalies, most_anomalies))
     return [
-        min(_CHANCE, _MOST_ANOMALIES / max(anomalies, 1)),
+        min(_CHANCE, most_anomalies / max(anomalies, 1)),
         min(_CHANCE, most / max(normals, 1)),
         min(_CHANCE_OF_A_STAND_IN, _NORMALS_FOR_FEW / max(stand_ins, 1)),
     ]
