@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,17 @@ def speed_row(name, edges):
     result = model.result_
     counts = graph.node_count, graph.relationship_count, len(result.rules), len(result.subgraphs)
     return name, *(f"{count:,}" for count in counts), *(f"{time:.3f}" for time in times)
+
+
+def labelled_row(size):
+    """With the ends of 500 relationships known to be anomalous, and a tenth of the rest normal."""
+    graph = ga.Graph.from_pandas(power_law_edges(*SIZES[size]), weight="weight")
+    truth = np.where(np.arange(graph.node_count) % 10, np.nan, 0)
+    heaviest = np.argsort(graph.weight)[-500:]
+    truth[graph.source[heaviest]] = truth[graph.target[heaviest]] = 1
+    graph, model = replace(graph, truth=truth), ga.Grammar(match_effort=0)
+    model.fit(ga.payment_network(200).graph(truth="is_fraud"))
+    return f"power law, {size}", f"{seconds(lambda: model.fit(graph), 1, warm_up=False):.1f}"
 
 
 def planted_rules(accounts, seed):
@@ -93,6 +105,8 @@ def main():
             ],
             [speed_row(*graph) for graph in timed_graphs(options.sizes)],
         )
+        print()
+        print_table(["Graph", "Induction with labels, s"], map(labelled_row, options.sizes))
         print()
     if "shapes" in parts:
         found = pd.concat(planted_rules(options.accounts, seed) for seed in options.seeds)

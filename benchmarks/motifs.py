@@ -15,7 +15,7 @@ from graphad_neo4j.datasets.ledger import Ledger
 from graphad_neo4j.datasets.shapes import LAUNDERING
 
 SHAPES = [name for name in LAUNDERING if name != "huge_transfer"]
-PUBLIC = ["bitcoin_otc", "email_enron_snap", "elliptic"]
+PUBLIC = ["bitcoin_otc", "email_enron_snap"]
 GENERATED = {
     "communities": lambda nodes, seed: communities(nodes, degree=8, seed=seed),
     "preferential": lambda nodes, seed: nx.to_pandas_edgelist(
@@ -105,7 +105,7 @@ def row(name, how, seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graphs", nargs="+", default=["demo", *GENERATED, *PUBLIC])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[100, 101])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[200, 201, 202])
     options = parser.parse_args()
     print_table(
         ["Exact / one rule id", "Shapes", "Grammar, with labels", "Grammar, none", "analyze, none"],

@@ -43,7 +43,7 @@ class Cut(NamedTuple):
         covered = (size > 1) & (size <= LARGEST_GROUP)
         low, high, _, _ = level.links
         inside = np.flatnonzero((root[low] == root[high]) & covered[low])
-        inner = Links(*(column[inside] for column in level.links))
+        inner = Links._make(column[inside] for column in level.links)
         links = np.bincount(root[inner.low], minlength=len(level)).astype(float)
         return cls(root, size, covered, *rule_keys(inner, level.color_hashes, root), links)
 
@@ -81,7 +81,7 @@ class Code:
     @property
     def plain_bits(self) -> float:
         """Of the graph without any rule."""
-        return max(len(self.level.links.low), 1) * (self.link_bits + np.log2(np.e))
+        return max(len(self.level.links.low), 1) * (self.link_bits + float(np.log2(np.e)))
 
     def extra_bits(self, cut: Cut) -> Floats:
         """At each root, its component's bits less those that it would take without a rule."""

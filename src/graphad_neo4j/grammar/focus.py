@@ -22,6 +22,8 @@ _FEWEST_IN_CORE = 5
 
 def contract_focus(contraction: Contraction, level: Level, sets: list[Ints], graph: Graph) -> Ints:
     """Returns for each set the vertex that covers its finding, and nothing else."""
+    if not sets:
+        return np.empty(0, np.int64)
     owner = findings(level, sets)
     heads = np.array([members[0] for members in sets])
     inner = level.within(owner)

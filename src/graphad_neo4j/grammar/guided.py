@@ -15,6 +15,7 @@ from graphad_neo4j.grammar.labels import rings
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.likely import likely_rings
 from graphad_neo4j.grammar.link_features import Pairs, link_features
+from graphad_neo4j.grammar.pockets import pockets
 from graphad_neo4j.grammar.trees import grow, judge
 from graphad_neo4j.graph import Graph
 
@@ -25,7 +26,8 @@ _UNLABELLED_WEIGHT = 0.05
 _DOUBTFUL = 0.2
 _USUAL_LINKS = 10  # in a ring
 _ORDINARY = 0.1  # of the median chance of the rings' links
-_WORTH_A_SECOND_LOOK = 0.02
+_WORTH_A_SECOND_LOOK = 0.003
+_CONVINCING = 0.8
 
 
 class Guidance(NamedTuple):
@@ -49,7 +51,8 @@ def guide(
     """Find rings by the `known` trees, or else by new ones that learn from `truth`."""
     count, pairs = graph.node_count, Pairs.of(graph, level)
     memory.require(_BYTES_PER_PAIR * len(pairs), count, graph.relationship_count)
-    features = link_features(graph, level, pairs)
+    pocket = pockets(level)
+    features = link_features(graph, level, pairs, pocket)
     one, other = truth[pairs.source], truth[pairs.target]
     inner, normal = (one == 1) & (other == 1), (one == 0) | (other == 0)
     if known:
@@ -76,6 +79,9 @@ def guide(
     chance[rows] = judge(second, table)
     settled = np.where(inner, 1, chance * ~normal)
     sets = likely_rings(pairs.source, pairs.target, settled, graph.directed)
+    # A doubtful ring is not worth breaking up a pocket for.
+    firm = (pocket < 0) | (_likeliest(count, pairs, settled) > _CONVINCING)
+    sets = [each for each in sets if firm[each].mean() > 0.5]
     return Guidance(sets, _likeliest(count, pairs, chance), [first, second])
 
 

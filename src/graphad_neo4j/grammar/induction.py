@@ -57,10 +57,7 @@ class Induction:
         inducer, truth = self._remembered() if self.known else self._chosen()
         level, contraction = Level.of(graph), Contraction(graph.node_count, options.max_vertices)
         found = [*sets, *(self._rings(level, truth) if inducer == "guided" else ())]
-        covers = (
-            contract_focus(contraction, level, found, graph) if found else np.empty(0, np.int64)
-        )
-        self.covers = covers[: len(sets)]
+        self.covers = contract_focus(contraction, level, found, graph)[: len(sets)]
         size = min(options.piece_size, options.max_vertices)
         if inducer in ("sampling", "learned"):
             self._by_network(contraction, level, truth)
@@ -110,7 +107,7 @@ class Induction:
     def _rings(self, level: Level, truth: Floats) -> list[Ints]:
         from graphad_neo4j.grammar.guided import guide
 
-        known = self.known and self.known.facts["guide"]["trees"]
+        known = self.known.facts["guide"]["trees"] if self.known else None
         sets, self.probability, trees = guide(self.graph, level, truth, known, self.options.seed)
         self._parts["guide"] = Learned({"trees": trees})
         return sets
@@ -157,7 +154,7 @@ def contract_likely(
     free = contraction.free(level)
     likely = np.flatnonzero((chance > 0.5) & free[source] & free[target])
     likely = likely[np.argsort(-chance[likely], kind="stable")]
-    root = united(source[likely], target[likely], np.ones(len(level)), LARGEST_GROUP)
+    root = united(source[likely], target[likely], np.ones(len(level), np.int32), LARGEST_GROUP)
     contraction.replace(level, np.where(np.bincount(root)[root] > 1, root, -1))
 
 

@@ -15,7 +15,7 @@ def rings(graph: Graph, anomalous: Bools) -> Ints:
     among = anomalous[graph.source] & anomalous[graph.target]
     source, target = graph.source[among], graph.target[among]
     order = np.lexsort((target, source))
-    return united(source[order], target[order], np.ones(graph.node_count), LARGEST_RING)
+    return united(source[order], target[order], np.ones(graph.node_count, np.int32), LARGEST_RING)
 
 
 def training_truth(graph: Graph, held_out: float, seed: int) -> Floats:

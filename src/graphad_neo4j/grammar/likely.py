@@ -30,7 +30,7 @@ def likely_rings(source: Ints, target: Ints, chance: Floats, directed: bool) -> 
     ring, worth = np.full(count, -1), np.zeros(count)  # A ring's worth is at its first member.
     for bar in _BARS:
         one, other = source[odds > bar], target[odds > bar]
-        root = united(one, other, np.zeros(count), 0)
+        root = united(one, other, np.zeros(count, np.int32), 0)
         neat = tidy(one, other, root, directed)
         value = np.bincount(root[one], odds[odds > bar] - _EVEN, count) + _TIDY * neat
         better = value > np.bincount(root, worth, count)

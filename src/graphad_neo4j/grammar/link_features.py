@@ -14,7 +14,6 @@ from scipy.sparse import csr_array
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.grammar.flat import Hashes, name_hashes, run_starts
 from graphad_neo4j.grammar.level import Level
-from graphad_neo4j.grammar.pockets import pockets
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.kernels import kernel
 
@@ -74,7 +73,7 @@ class Pairs:
         return csr_array(marks, (node_count, len(ends)))
 
 
-def link_features(graph: Graph, level: Level, pairs: Pairs) -> Floats:
+def link_features(graph: Graph, level: Level, pairs: Pairs, pocket: Ints) -> Floats:
     """A float32 row per pair."""
     count, source, target = graph.node_count, pairs.source, pairs.target
     degrees, (low, high, _, _) = level.degrees, level.links
@@ -87,13 +86,12 @@ def link_features(graph: Graph, level: Level, pairs: Pairs) -> Floats:
     near = around(np.log1p(degrees))
     per_node = [*np.log1p([degrees, sent, received]), near, around(near)]
     per_node.append(_as_number(level.color_hashes))
-    weights = sum(np.bincount(ends, pairs.weight, count) for ends in (source, target))
+    weights = np.bincount(source, pairs.weight, count) + np.bincount(target, pairs.weight, count)
     at_nodes = pairs.at_nodes(count)
     indptr, halves = at_nodes.indptr.astype(np.int64), at_nodes.indices.astype(np.int64)
     ends = np.column_stack([source, target]).ravel().astype(np.int32)
     shared = np.zeros(len(pairs), np.float32)
     _count_shared(indptr, halves, ends, shared)
-    pocket = pockets(level)
     together = (pocket[source] >= 0) & (pocket[source] == pocket[target])
 
     def columns() -> Iterator[Floats]:

@@ -90,6 +90,6 @@ def contract_run(contraction: Contraction, nodes: Level, run: Run) -> None:
             np.searchsorted(level.vertices, contraction.outermost(ends[links]))
             for ends in nodes.links[:2]
         )
-        root = united(one, other, np.zeros(len(level)), 0)
+        root = united(one, other, np.zeros(len(level), np.int32), 0)
         contract_groups(contraction, level, np.where(np.bincount(root)[root] > 1, root, -1))
     contraction.replace(nodes, np.where(contraction.free(nodes), nodes.vertices, -1))

@@ -16,6 +16,7 @@ from graphad_neo4j.grammar.bits import Code, Cut, local_gradient
 from graphad_neo4j.grammar.level import Level
 from graphad_neo4j.grammar.link_features import Pairs, link_features
 from graphad_neo4j.grammar.network import Network, paraboloid
+from graphad_neo4j.grammar.pockets import pockets
 from graphad_neo4j.grammar.tossing import Estimate, reinforce
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.encoding import dense, encode
@@ -72,7 +73,7 @@ class _EdgeHead:
         pairs = Pairs.of(graph, level)
         self.source, self.target = pairs.source, pairs.target
         self.ends = torch.tensor(np.stack([self.source, self.target]), dtype=torch.int64)
-        features = link_features(graph, level, pairs)
+        features = link_features(graph, level, pairs, pockets(level))
         scales.setdefault("link_means", features.mean(axis=0))
         scales.setdefault("link_spreads", features.std(axis=0) + 0.1)
         self.features = torch.tensor((features - scales["link_means"]) / scales["link_spreads"])
@@ -101,7 +102,7 @@ def train(
     options: Grammar, graph: Graph, level: Level, truth: Floats, learned: Learned | None
 ) -> Trained:
     """Train on `truth`, or take the network that was `learned`; and ask it about this graph."""
-    encoded = encode(graph, learned and learned.facts["encoding"])
+    encoded = encode(graph, learned.facts["encoding"] if learned else None)
     degrees = (np.bincount(end, minlength=len(level)) for end in (graph.source, graph.target))
     counts = np.log1p([level.degrees, *(degrees if graph.directed else [level.degrees] * 2)])
     inputs = torch.tensor(np.hstack([dense(encoded.matrix), counts.T]), dtype=torch.float32)
