@@ -57,7 +57,7 @@ def _outcome(
         related.append(partner)
     if not related:
         return _Outcome()
-    closest = partner or max(reversed(related), key=lambda each: closeness(case, each))
+    closest = max(reversed(related), key=lambda each: closeness(case, each))
     if change := material_change(case, related):
         return _Outcome(None, None, closest.case_id, _remark(closest, change))
     if partner:
