@@ -5,10 +5,11 @@ import socket
 
 import pytest
 
+from graphad_neo4j.store.database import connect
 from graphad_neo4j.worker.packing import LIST, pack
 from graphad_neo4j.worker.protocol import HEADER, Kind, frame
 from tests.plugin.calls import call, refusal, run
-from tests.plugin.workers import wait_for
+from tests.plugin.workers import FakeWorker, settings_text, wait_for
 from tests.store.helpers import snapshot
 
 CHANGES = [
@@ -169,3 +170,21 @@ def test_a_reply_too_large_for_a_message_is_refused_and_the_call_goes_on(bank, f
 
     fake_worker(script)
     assert call(bank, "oddball.stats")[0]["notes"] == [chr(Kind.REFUSAL), "MessageMemory"]
+
+
+@pytest.mark.slow
+def test_streams_cannot_fill_the_heap(start_server):
+    def script(line):
+        line.take_call()
+        for _ in range(next(megabytes)):
+            line.send(Kind.PAGE, "RETURN 1.0 AS oddballScore", {"ballast": bytes(2**20)})
+        line.send(Kind.END)
+        line.rest()
+
+    megabytes, small = iter([10_000, 60, 60]), start_server(heap="400m", plugin=True)
+    with FakeWorker(script) as worker, connect(env_file=small.env_file) as db:
+        (small.home / "plugins" / "graphad.conf").write_text(settings_text(port=worker.port))
+        assert "a quarter of Neo4j's heap" in refusal(db, "CALL graphad.oddball.stream()")
+        # Neither a failed stream nor an unfinished one keeps its share.
+        for _ in range(2):
+            assert run(db, "CALL graphad.oddball.stream() YIELD node RETURN node LIMIT 1")

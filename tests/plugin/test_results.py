@@ -11,6 +11,7 @@ import graphad_neo4j as ga
 from graphad_neo4j.methods import METHODS
 from graphad_neo4j.store.cypher import camel_case
 from tests.plugin.calls import KEYS, PROJECTION, call, run
+from tests.plugin.workers import compute_here
 from tests.store.helpers import snapshot
 
 QUICK = ["oddball", "grammar"]
@@ -98,6 +99,19 @@ def test_a_projection_query_with_a_date_gives_the_same(bank):
     options = {"cypher": query, "parameters": {"day": row["day"].to_native()}}
     rows = run(bank, "CALL graphad.oddball.stream($keys)", keys=options)
     assert_same_nodes(rows, ga.OddBall().fit(bank.read(**options)).result_)
+
+
+def test_large_results_travel_in_parts_both_ways(bank, fake_worker, monkeypatch):
+    query = (
+        "MATCH (source:Account)-[via:PAID]->(target:Account) UNWIND range(1, 30) AS times "
+        "RETURN source, target, via.amount * times AS weight"
+    )
+    expected = ga.OddBall().fit(bank.read(cypher=query)).result_
+    monkeypatch.setattr("graphad_neo4j.store.scan._VALUES_PER_PART", 100)
+    monkeypatch.setattr("graphad_neo4j.worker.streams._PAGE_ROWS", 17)
+    fake_worker(compute_here)
+    rows = run(bank, "CALL graphad.oddball.stream({cypher: $text})", text=query)
+    assert_same_nodes(rows, expected)
 
 
 def test_stats_summarise_and_change_nothing(bank):

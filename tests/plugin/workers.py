@@ -12,7 +12,8 @@ import psutil
 
 from graphad_neo4j.errors import GraphadError
 from graphad_neo4j.local.settings import free_ports
-from graphad_neo4j.worker import protocol
+from graphad_neo4j.worker import protocol, runner
+from graphad_neo4j.worker.channel import Channel
 from graphad_neo4j.worker.packing import Unpacker, pack
 from graphad_neo4j.worker.protocol import GREETING, HEADER, TOKEN_BYTES, Kind, frame, proof
 from graphad_neo4j.worker.settings import Settings
@@ -130,6 +131,22 @@ class Line:
         while reply.has_more():
             values.append(reply.next())
         return kind, values[1:]
+
+
+def compute_here(line):
+    """A script that runs the real procedures in this process, where a test can lower limits."""
+    _, call = line.take_call()
+    with line.socket.makefile("wb") as out:
+        channel = Channel(out)
+
+        def listen():
+            with suppress(EOFError, OSError):
+                while True:
+                    channel.deliver(*line.receive())
+
+        (listener := Thread(target=listen)).start()
+        channel.close(runner.answer(channel, call))
+        listener.join()
 
 
 class FakeWorker:

@@ -32,6 +32,7 @@ _CODES = {BOOLEAN: "b", INTEGER: "q", FLOAT: "d"}
 _DTYPES = {BOOLEAN: np.dtype("?"), INTEGER: np.dtype("<i8"), FLOAT: np.dtype("<f8")}
 _SCALARS = {kind: struct.Struct(f"<B{code}") for kind, code in (_CODES | {BOOLEAN: "?"}).items()}
 _SIZED = struct.Struct("<BI")
+_DAMAGE = (ValueError, TypeError, IndexError, AttributeError, OverflowError, struct.error)
 _VECTOR = re.compile(r"(\w+)Vector\[(.*)\]")
 
 
@@ -105,20 +106,21 @@ class Unpacker:
         """With `as_array`, a long list of only integers or only floats is a NumPy array."""
         try:
             return self._value(0, as_array)
-        except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
+        except _DAMAGE as error:
             raise ProtocolError(f"A message from the plugin is damaged: {error}") from None
 
     def _value(self, depth: int, as_array: bool = False) -> Any:
         if depth > _DEEPEST:
             raise ValueError("its values are nested too deeply.")
-        tag, inner = self._take(1)[0], depth + 1
-        if tag == NULL:
-            return None
-        if tag in _DTYPES:
-            return np.frombuffer(self._take(_DTYPES[tag].itemsize), _DTYPES[tag]).item()
-        if tag == STRUCT:
-            return _struct(*self._value(inner))
-        size = int.from_bytes(self._take(4), "little")
+        data, at, inner = self._data, self._at, depth + 1
+        if (tag := data[at]) in _SCALARS:
+            self._at += _SCALARS[tag].size
+            return _SCALARS[tag].unpack_from(data, at)[1]
+        if tag in (NULL, STRUCT):
+            self._at += 1
+            return None if tag == NULL else _struct(*self._value(inner))
+        self._at += _SIZED.size
+        size = _SIZED.unpack_from(data, at)[1]
         if tag == TEXT:
             return str(self._take(size), "utf-8")
         if tag == BYTES:
@@ -138,7 +140,7 @@ class Unpacker:
         mixed = np.full(len(kinds), None)
         for kind in np.unique(kinds[kinds != NULL]).tolist():
             own = kinds == kind
-            mixed[own] = self._section(kind, np.count_nonzero(own), depth)
+            mixed[own] = self._section(kind, int(own.sum()), depth)
         return mixed.tolist()
 
     def _section(self, kind: int, count: int, depth: int) -> Any:

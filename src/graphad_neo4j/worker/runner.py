@@ -31,7 +31,7 @@ def main() -> None:
     Thread(target=_listen, args=(source, out, calls), daemon=True).start()
     while True:
         channel, call = calls.get()
-        channel.close(_answer(channel, call))
+        channel.close(answer(channel, call))
 
 
 def _listen(source: BinaryIO, out: BinaryIO, calls: SimpleQueue[tuple[Channel, bytes]]) -> None:
@@ -47,7 +47,7 @@ def _listen(source: BinaryIO, out: BinaryIO, calls: SimpleQueue[tuple[Channel, b
         os._exit(0)
 
 
-def _answer(channel: Channel, call: bytes) -> str | None:
+def answer(channel: Channel, call: bytes) -> str | None:
     """What went wrong, if anything did."""
     try:
         with _heartbeat(channel):

@@ -6,7 +6,7 @@ import ipaddress
 import os
 import socket
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -44,12 +44,12 @@ class Settings(Options):
     @classmethod
     def read(cls, file: Path | None) -> Settings:
         """Variables win over the file, and paths start from its folder."""
-        values: dict[str, object] = {**(_entries(file) if file else {})}
+        values: dict[str, Any] = _entries(file) if file else {}
         for key in cls.model_fields:
             if value := os.environ.get(VARIABLE + key.upper(), "").strip():
                 values[key] = value
         for key in values.keys() & {"certificate", "private_key"}:
-            values[key] = (file or Path()).parent / str(values[key])
+            values[key] = (file or Path()).parent / values[key]
         return cls(**values)
 
 

@@ -90,4 +90,6 @@ def _values(column: pd.Series[Any]) -> list[Any]:
     """Neo4j sorts NaN above every score, so what is missing is null. Times are in UTC."""
     if pd.api.types.is_datetime64_dtype(column):
         column = column.dt.tz_localize("UTC")
-    return list(np.where(column.notna(), column.to_numpy(object), None).tolist())
+    values = column.to_numpy(object, copy=True)
+    values[column.isna().to_numpy()] = None
+    return list(values.tolist())
