@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,8 @@ LAWS = {
 GRID = (44, 32)
 _LAST_MICROSECOND = 2.5e17
 """Shortly before the year 10000."""
-_SCORE_BINS, _TOP_NODES, _LABELS_PLOTTED, _MARKS, _CURVE_POINTS = 40, 8, 3, 25, 400
+_SCORE_BINS, _TOP_NODES, _CURVE_POINTS = 40, 8, 400
+_LABELS_PLOTTED, _RINGS, _MARKS = 3, 3, 25
 
 
 class Node(BaseModel):
@@ -87,7 +90,7 @@ def overview_of(result: Result) -> Overview:
         highest=highest,
         histogram=np.histogram(scores, _SCORE_BINS, (0, highest))[0].tolist(),
         top=_top(result),
-        laws=_law_plots(result, list(labels)[:_LABELS_PLOTTED]) if "laws" in result.tables else [],
+        laws=list(_law_plots(result, list(labels)[:_LABELS_PLOTTED])),
         curves={
             name.removesuffix("_training"): _curves(table)
             for name, table in result.tables.items()
@@ -132,7 +135,7 @@ def present(row: dict[Any, Any]) -> dict[str, Any]:
     return {k: v for k, v in row.items() if not (pd.api.types.is_scalar(v) and pd.isna(v))}
 
 
-def _counts(kinds: pd.Categorical[str]) -> dict[str, int]:
+def _counts(kinds: pd.Categorical[Any]) -> dict[str, int]:
     counts = pd.Series(kinds).value_counts()
     return {str(kind): int(count) for kind, count in counts.items() if count}
 
@@ -146,45 +149,43 @@ def _curves(table: pd.DataFrame) -> dict[str, list[tuple[float, float]]]:
     }
 
 
-def _law_plots(result: Result, labels: list[str]) -> list[LawPlot]:
-    fits = result.laws[result.laws["layer"].isna()].reindex(
-        columns=["law", "label", "exponent", "coefficient"]
-    )
+def _law_plots(result: Result, labels: list[str]) -> Iterator[LawPlot]:
+    fits = [present(row) for row in result.tables.get("laws", pd.DataFrame()).to_dict("records")]
+    fits = [each for each in fits if "layer" not in each and each.get("coefficient", 0) > 0]
     # With several steps the columns hold the wider egonets, which have laws of their own.
-    width = "wide " * bool(fits["law"].str.startswith("wide ").any())
-    plots = []
-    for label in labels:
-        for law in LAWS:
-            own = fits[(fits["label"] == label) & (fits["law"] == width + law)].dropna()
-            lines = list(zip(own["exponent"], np.log10(own["coefficient"]), strict=True))
-            if lines and (plot := _law_plot(result, law, label, lines)):
-                plots.append(plot)
-    return plots
+    width = "wide " * any(each["law"].startswith("wide ") for each in fits)
+    for label, law in product(labels, LAWS):
+        own = [each for each in fits if (each["label"], each["law"]) == (label, width + law)]
+        lines = [(each["exponent"], np.log10(each["coefficient"])) for each in own]
+        if lines and (plot := _law_plot(result, law, label, lines)):
+            yield plot
 
 
 def _law_plot(
     result: Result, law: str, label: str, lines: list[tuple[float, float]]
 ) -> LawPlot | None:
     nodes = result.nodes
-    values = nodes.reindex(columns=LAWS[law]).to_numpy(float).T
+    values = np.array([nodes[each].to_numpy(float) for each in LAWS[law]])
     usable: Bools = (result.graph.labels == label) & ((values > 0) & np.isfinite(values)).all(0)
     if not len(rows := np.flatnonzero(usable)):
         return None
-    x, y = np.log10(values[:, rows])
-    spans = [(float(each.min()) - 0.1, float(each.max()) + 0.1) for each in (x, y)]
-    counts = np.histogram2d(x, y, GRID, spans)[0]
+    x, y = logs = np.log10(values[:, rows])
+    low, high = logs.min(1) - 0.1, logs.max(1) + 0.1
+    column, row = ((logs - low[:, None]) * (GRID / (high - low))[:, None]).astype(int)
+    counts = np.bincount(column * GRID[1] + row)
     flagged = nodes["flagged"].to_numpy()[rows] if "flagged" in nodes else np.zeros(len(rows), bool)
-    oddness = pd.Series(nodes["oddball_score"].to_numpy()[rows])
-    marked = dict.fromkeys([*oddness.nlargest(3).index, *oddness[flagged].nlargest(_MARKS).index])
+    oddness = nodes["oddball_score"].to_numpy()[rows]
+    oddest = np.argpartition(-oddness, min(_RINGS, len(rows)) - 1)[:_RINGS]
+    marked = np.flatnonzero(flagged)[np.argsort(-oddness[flagged], kind="stable")[:_MARKS]]
     return LawPlot(
         law=law,
         label=label,
-        x=spans[0],
-        y=spans[1],
-        cells=[(column, row, counts[column, row]) for column, row in np.argwhere(counts).tolist()],
+        x=(low[0], high[0]),
+        y=(low[1], high[1]),
+        cells=[(*divmod(at, GRID[1]), count) for at, count in enumerate(counts.tolist()) if count],
         lines=lines,
         marks=[
             (str(nodes.index[rows[at]]), round(x[at], 3), round(y[at], 3), bool(flagged[at]))
-            for at in marked
+            for at in np.union1d(oddest, marked)
         ],
     )

@@ -95,7 +95,7 @@ def outwards(subgraph_id: str) -> list[str]:
 def links_of(edges: pd.DataFrame) -> list[Link]:
     """From a table with `source` and `target`, and any of `type`, `weight` and `time`."""
     rows = map(present, edges.filter(Link._fields).to_dict("records"))
-    return [Link(**row | {end: str(row[end]) for end in ("source", "target")}) for row in rows]
+    return [Link(str(row.pop("source")), str(row.pop("target")), **row) for row in rows]
 
 
 class ResultSource:
