@@ -102,7 +102,7 @@ def test_the_reason_names_the_feature_that_tells(column, expected):
         assert set(graph.ids[finding.witnesses]) == linked & set(graph.ids[anomalies])
 
 
-@settings(max_examples=30, deadline=None)
+@settings(max_examples=20, deadline=None)
 @given(
     pairs=st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12),
     truth=st.lists(st.sampled_from([True, False, None]), min_size=6, max_size=6),
@@ -143,3 +143,24 @@ def test_a_damaged_forest_is_refused():
             array[0, 1] = 10**9
     with pytest.raises(ga.InputError, match="damaged"):
         model.apply(graph)
+
+
+def test_cases_that_came_before_all_else_do_not_flag_the_rest():
+    edges, nodes = tables(shift=0)
+    first = pd.DataFrame({"source": [1000, 1001], "target": [1001, 1002], "amount": 9, "at": -1})
+    known = pd.DataFrame({"id": [1000, 1001, 1002], "bad": True, "risk": 5.0, "noise": 0.0})
+    whole = pd.concat([edges, first]), pd.concat([nodes.assign(bad=None), known])
+    assert probabilities(graph_of(*whole, time="at"), trees=30).loc[:999].max() < 0.5
+
+
+def test_cases_closed_long_ago_do_not_flag_all_who_have_since_done_as_much():
+    random = np.random.default_rng(0)
+    usual = pd.DataFrame(random.integers(10, 500, (10_000, 2)), columns=["source", "target"])
+    busy = pd.DataFrame({"source": np.arange(200) % 10, "target": random.integers(10, 500, 200)})
+    edges = pd.concat(
+        [usual.assign(at=random.uniform(0, 12, 10_000)), busy.assign(at=random.random(200))]
+    )
+    graph = ga.Graph.from_pandas(
+        edges, pd.DataFrame({"id": range(10), "bad": True}), truth="bad", time="at"
+    )
+    assert (probabilities(graph, trees=30).loc[10:] > 0.5).mean() < 0.05

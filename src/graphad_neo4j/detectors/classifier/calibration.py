@@ -5,8 +5,8 @@ their say. Where they are many, they decide.
 """
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.optimize import brentq, minimize
+from scipy.special import expit, log_expit, logit
 
 from graphad_neo4j.arrays import Array, Floats
 
@@ -46,6 +46,14 @@ def calibrate(evidence: Floats, anomalous: Array, weights: Floats, hidden: Float
     start = np.append(prior[:-1], -np.max(evidence @ prior, initial=0))
     bounds = [*[(_LEAST_SLOPE, None)] * votes, (0, None), (None, None)]
     return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+
+
+def excess(probabilities: Floats, mean: float) -> float:
+    """By how much the log odds must fall for the probabilities to average `mean` at most."""
+    if probabilities.mean() <= mean:
+        return 0.0
+    odds = logit(probabilities.clip(max=1 - 1e-12))
+    return float(brentq(lambda fall: expit(odds - fall).mean() - mean, -1, 100))
 
 
 def probability(evidence: Floats, slopes: Floats) -> Floats:

@@ -83,6 +83,10 @@ class Judge:
             rows.near_labels[:, None], say_alone * alone + say_informed * informed, alone
         )
 
+    def lowered(self, log_odds: float) -> Judge:
+        slopes = (np.append(it[:-1], it[-1] - log_odds) for it in (self.slopes_alone, self.slopes))
+        return Judge(self.alone, self.informed, *slopes)
+
     def arrays(self) -> dict[str, Array]:
         forests = {"alone": self.alone, "informed": self.informed}
         return {"slopes_alone": self.slopes_alone, "slopes": self.slopes} | {

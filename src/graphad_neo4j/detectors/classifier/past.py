@@ -10,6 +10,8 @@ from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.values import in_time_range
 
+_FEWEST_TO_COMPARE_WITH = 30
+
 
 def clock(graph: Graph) -> Floats:
     """Each relationship's time as a number, in days if it is a date; NaN if it has none."""
@@ -28,11 +30,14 @@ def first_seen(graph: Graph) -> Floats:
     return first
 
 
-def later_than_the_known(graph: Graph, known: Bools) -> Bools:
-    """Which relationships come after the last one of any known node."""
-    times = clock(graph)
+def later_than_the_known(graph: Graph, truth: Floats) -> Bools:
+    """Which relationships come after the known nodes' last, and after some others have arrived."""
+    times, known = clock(graph), ~np.isnan(truth)
     own = times[(known[graph.source] | known[graph.target]) & ~np.isnan(times)]
-    return np.asarray(times > (own.max() if len(own) else np.inf))
+    if len(own) == 0:
+        return np.zeros(len(times), bool)
+    others = np.sort(first_seen(graph)[truth != 1])[:_FEWEST_TO_COMPARE_WITH]
+    return np.asarray(times > others[np.isfinite(others)].max(initial=own.max()))
 
 
 def not_before(graph: Graph, moment: float | str, option: str) -> Bools:

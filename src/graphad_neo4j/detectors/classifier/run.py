@@ -11,7 +11,7 @@ from graphad_neo4j import progress
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.classifier import past
 from graphad_neo4j.detectors.classifier.reasons import main_features
-from graphad_neo4j.detectors.classifier.teaching import Scene, hearings, teach
+from graphad_neo4j.detectors.classifier.teaching import Scene, hearings, levelled, teach
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
@@ -31,7 +31,7 @@ def lesson(graph: Graph, known_at: float | str | None) -> tuple[Bools, Floats]:
         # A node with no relationship so far belongs to a later time.
         truth[np.isinf(past.first_seen(graph))] = np.nan
     if known_at is None:
-        return past.later_than_the_known(graph, ~np.isnan(truth)), truth
+        return past.later_than_the_known(graph, truth), truth
     later = past.not_before(graph, known_at, "known_at")
     truth[past.arrivals(graph, later)] = np.nan
     return later, truth
@@ -40,13 +40,14 @@ def lesson(graph: Graph, known_at: float | str | None) -> tuple[Bools, Floats]:
 def run(
     options: Classifier, graph: Graph, learned: Learned | None, signals: pd.DataFrame | None
 ) -> tuple[Learned, Result]:
-    later, truth = lesson(graph, options.known_at if learned is None else None)
+    learning = learned is None
+    later, truth = lesson(graph, options.known_at if learning else None)
     waiting = np.ones(graph.node_count, bool)
     notes: list[str] = []
     sittings: list[tuple[Scene, Ints, Ints]] = []
     if learned is None:
-        _check_labels(graph, truth)
         then, nodes = past.without(graph, later)
+        _check_labels(graph, truth[nodes])
         # The detectors saw the whole graph, and so what came after a time that the user set.
         seen = None if signals is None or options.known_at is not None else signals.iloc[nodes]
         scene = Scene.of(then, truth[nodes], seen, None, options.seed)
@@ -57,7 +58,10 @@ def run(
         waiting[nodes[own]] = False
     if waiting.any():
         scene = Scene.of(graph, truth, signals, learned.part("recipe"), options.seed)
-        sittings.append((scene, np.flatnonzero(waiting), np.arange(graph.node_count)))
+        rest = np.flatnonzero(waiting)
+        if learning and not learned.facts["fair"]:
+            learned = levelled(scene, learned, rest, (truth == 1).sum() / options.known_share)
+        sittings.append((scene, rest, np.arange(graph.node_count)))
     notes += [note for scene, _, _ in sittings[-1:] for note in scene.description.notes]
     return learned, Result(graph, _columns(graph, learned, sittings), notes=notes)
 

@@ -16,6 +16,7 @@ import pandas as pd
 
 from graphad_neo4j import progress
 from graphad_neo4j.arrays import Array, Bools, Floats, Ints
+from graphad_neo4j.detectors.classifier.calibration import excess
 from graphad_neo4j.detectors.classifier.description import Description, describe
 from graphad_neo4j.detectors.classifier.forest import Examples, Forest
 from graphad_neo4j.detectors.classifier.judge import Judge, Marks, Rows, pool_of
@@ -117,7 +118,7 @@ def teach(scene: Scene, options: Classifier, fair: bool | None) -> Learned:
             rows = scene.rows(nodes, without, np.repeat(chances, sizes), learning=True)
             trees = options.trees // thrift
             judge = Judge.taught(rows, marks, scene.families, scene.signs, trees, options.seed)
-            arrays |= {f"{without}/{name}": array for name, array in judge.arrays().items()}
+            arrays |= _stored(judge, without)
             advance(1)
     recipe = scene.description.recipe
     arrays |= {f"recipe/{name}": array for name, array in recipe.arrays.items()}
@@ -138,6 +139,23 @@ def hearings(scene: Scene, learned: Learned, nodes: Ints) -> Iterator[tuple[Ints
         own = np.flatnonzero(judges == without)
         for batch in np.array_split(own, len(own) // _ROWS_AT_ONCE + 1):
             yield nodes[batch], judge, scene.rows(nodes[batch], without, chances[batch])
+
+
+def levelled(scene: Scene, learned: Learned, nodes: Ints, most: float) -> Learned:
+    """With the last judge lowered until it expects `most` anomalies at most among these nodes.
+
+    Cases that were closed long ago were busy for their time, and by now every node may have done
+    as much.
+    """
+    sample = nodes[np.argsort(scene.lots[nodes])[:_MOST_STAND_INS]]
+    found = [judge.probabilities(rows) for _, judge, rows in hearings(scene, learned, sample)]
+    fall = excess(np.concatenate(found), most / len(nodes))
+    judge = Judge.of(learned.part(str(ALL_FOLDS)).arrays, len(scene.families)).lowered(fall)
+    return Learned(learned.facts, learned.arrays | _stored(judge, ALL_FOLDS))
+
+
+def _stored(judge: Judge, without: int) -> dict[str, Array]:
+    return {f"{without}/{name}": array for name, array in judge.arrays().items()}
 
 
 def _chances(anomalies: int, normals: int, stand_ins: int, thrift: int) -> list[float]:
