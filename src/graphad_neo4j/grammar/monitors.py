@@ -53,7 +53,10 @@ class Monitors:
         """A subquery per node, so that parallel relationships do not multiply the rows."""
         lines, placed = [], list(bound)
         for node in (each for each in nodes if each not in bound):
-            spelled = {**names, node: names[node] + any_of([pattern.labels[node]])}
+            spelled = {
+                **names,
+                node: ("it" if placed else names[node]) + any_of([pattern.labels[node]]),
+            }
             # A clause per link, since one relationship may serve two edges of a projection.
             clauses = " ".join(
                 f"MATCH {self._link(spelled[source], spelled[target], kind)}"
@@ -62,8 +65,8 @@ class Monitors:
                 if self._direction != "undirected" or target == node
             )
             if alike := [names[n] for n in placed if pattern.labels[n] == pattern.labels[node]]:
-                clauses += f" WHERE NOT {names[node]} IN {_list(alike)}"
-            step = f"CALL (*) {{ {clauses} RETURN DISTINCT {names[node]} }}"
+                clauses += f" WHERE NOT it IN {_list(alike)}"
+            step = f"UNWIND COLLECT {{ {clauses} RETURN DISTINCT it }} AS {names[node]}"
             lines.append(step if placed else f"MATCH ({spelled[node]})")
             placed.append(node)
         return lines
