@@ -12,8 +12,6 @@ from graphad_neo4j.local.plugin_files import PluginFiles
 from graphad_neo4j.local.plugin_jar import plugin_jar
 from tests.containers import container_server
 
-PLUGIN = "GRAPHAD_TEST_PLUGIN" in os.environ
-
 
 @pytest.fixture(
     scope="session",
@@ -39,9 +37,8 @@ def server(server_version, tmp_path_factory):
             yield contained
     elif folder := os.environ.get("GRAPHAD_TEST_SERVERS"):
         kept = LocalServer(Path(folder) / server_version, server_version)
-        if PLUGIN:
-            stop_what_is_stale(kept)
-        kept.start(plugin=PLUGIN)
+        stop_what_is_stale(kept)
+        kept.start()
         yield kept
     else:
         shared = LocalServer(tmp_path_factory.mktemp("neo4j") / "shared home", server_version)
@@ -57,7 +54,7 @@ def stop_what_is_stale(kept):
     home = Home(kept.home)
     worker.stop(home)
     jar = PluginFiles(home.plugins).jar
-    if not jar.exists() or jar.read_bytes() != plugin_jar().read_bytes():
+    if jar.exists() and jar.read_bytes() != plugin_jar().read_bytes():
         kept.stop()
 
 
