@@ -13,6 +13,7 @@ import pytest
 import graphad_neo4j as ga
 from graphad_neo4j import progress
 from graphad_neo4j.errors import ConflictError, DatabaseError
+from graphad_neo4j.local import processes
 from graphad_neo4j.result_queries import query_result
 from graphad_neo4j.store.projection import Projection
 from graphad_neo4j.store.write import check_write
@@ -174,10 +175,8 @@ def test_a_small_server_that_crashes_and_then_turns_read_only(
         def crash_once(size):
             sizes.append(size)
             if len(sizes) == 1:
-                psutil.Process(server.status().pid).kill()
-                while server.status().running:
-                    time.sleep(0.1)
-                server.start(settings=little)
+                processes.end(psutil.Process(server.status().pid), patience=0)
+                server.start(settings=little, plugin=False)
 
         # The rate only makes for several batches. Its waits are over before the server is back.
         with after_batches(crash_once):
@@ -190,7 +189,7 @@ def test_a_small_server_that_crashes_and_then_turns_read_only(
         assert db.clear().nodes == 6000
 
         server.stop()
-        server.start(settings={"server.databases.default_to_read_only": "true"})
+        server.start(settings={"server.databases.default_to_read_only": "true"}, plugin=False)
         analysed(db).save(tmp_path)
         folder = ga.Result.load(tmp_path)
         assert query_result(folder, "edges", {})["weight"].tolist() == [9000, 5000]
