@@ -150,7 +150,7 @@ def test_random_bytes_after_the_greeting_fail_the_call(bank, fake_worker):
         HEADER.pack(Kind.ROW, 2**32 - 1),
         frame(Kind.ROW, bytes([LIST, 1, 0, 0, 0]) * 100_000),
         *(chance.randbytes(200) for _ in range(10)),
-        *(frame(kind, chance.randbytes(60)) for kind in set(Kind) - {Kind.END, Kind.FAILED}),
+        *(frame(kind, chance.randbytes(60)) for kind in sorted({*Kind} - {Kind.END, Kind.FAILED})),
         *(damaged() for _ in range(20)),
     ]
     left = iter(noises)

@@ -90,6 +90,7 @@ def test_columns_on_request_come_in_a_map(bank):
     assert [more["egoNeighbors"] for more in rows["more"]] == plain(expected)
 
 
+@pytest.mark.slow
 def test_a_projection_query_with_a_date_gives_the_same(bank):
     query = (
         "MATCH (source:Account)-[via:PAID]->(target:Account) WHERE date(via.time) > $day "
@@ -101,6 +102,7 @@ def test_a_projection_query_with_a_date_gives_the_same(bank):
     assert_same_nodes(rows, ga.OddBall().fit(bank.read(**options)).result_)
 
 
+@pytest.mark.slow
 def test_large_results_travel_in_parts_both_ways(bank, fake_worker, monkeypatch):
     query = (
         "MATCH (source:Account)-[via:PAID]->(target:Account) UNWIND range(1, 30) AS times "

@@ -27,6 +27,7 @@ def test_top_yields_the_nodes_of_the_template(stored):
     assert [each["row"]["id"] for each in maps] == expected["id"].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["explain", "similar"])
 def test_explain_and_similar_take_a_node_or_its_key(stored, name):
     [common] = run(

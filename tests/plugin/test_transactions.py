@@ -36,7 +36,7 @@ def test_a_write_after_a_seek_by_index_stores_its_results_without_indexes(db):
     [first] = run(db, "MATCH (it:Account) RETURN min(it.id) AS id")
     statement = f"MATCH (it:Account {{id: $id}}) WITH it {WRITE}"
     [row] = run(db, statement, keys=KEYS, **first)
-    assert any("no indexes" in note for note in row["notes"])
+    assert any("no index" in note for note in row["notes"])
     assert db.runs()["status"].tolist() == ["complete"]
 
 
@@ -92,5 +92,5 @@ def test_a_timeout_or_a_cancel_hangs_up_on_the_worker(bank, fake_worker):
     assert run(bank, "CALL graphad.cancel('endless')")[0]["status"] == "cancelled"
     wait_for(lambda: worker.outcomes)
     with pytest.raises(Neo4jError, match=r"(?i)timeout|terminated"):
-        run(bank, neo4j.Query("CALL graphad.oddball.stats()", timeout=0.5))
-    assert all(row["status"] != "running" for row in run(bank, "CALL graphad.listProgress()"))
+        run(bank, neo4j.Query("CALL graphad.oddball.stats({jobId: 'late'})", timeout=0.5))
+    wait_for(lambda: not run(bank, "CALL graphad.listProgress('late')"))

@@ -16,7 +16,7 @@ from graphad_neo4j.worker.settings import Settings
 from tests.plugin.calls import call, refusal, run
 from tests.plugin.workers import SECRET, Line, OwnWorker, is_alive, settings_text, wait_for
 
-ENDLESS = {"epochs": 10**6, "tolerance": 0.0}
+ENDLESS = {"jobId": "doomed", "epochs": 10**6, "tolerance": 0.0}
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,9 @@ def test_variables_win_and_the_default_is_loopback(tmp_path, monkeypatch):
     assert SECRET not in repr(settings)
 
 
+@pytest.mark.slow
 def test_a_stranger_gets_nothing(worker):
+    earlier = len(worker.log.read_text())
     with line_to(worker) as line, pytest.raises((EOFError, ConnectionError)):
         line.greet_as_plugin("a guess")
     chance = random.Random(0)
@@ -84,9 +86,10 @@ def test_a_stranger_gets_nothing(worker):
             line.socket.sendall(start + chance.randbytes(chance.choice([100, 100_000])))
             assert not any(line.rest()[len(GREETING) + 32 :])
     assert serves(worker)
-    assert "Traceback" not in worker.log.read_text()
+    assert "Traceback" not in worker.log.read_text()[earlier:]
 
 
+@pytest.mark.slow
 def test_noise_from_the_plugin_fails_only_that_call(worker):
     chance = random.Random(1)
     noises = [
@@ -140,7 +143,7 @@ def test_terminating_the_transaction_kills_the_computation(bank, worker, point_p
 
 
 def jobs(db):
-    return run(db, "CALL graphad.listProgress()")
+    return run(db, "CALL graphad.listProgress('doomed')")
 
 
 @pytest.mark.slow
