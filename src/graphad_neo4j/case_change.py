@@ -154,7 +154,7 @@ def _beyond_the_cut(judged: Sighting, edges: list[Edge]) -> list[Edge]:
     latest = max((each["time"] for each in judged.edges if each.get("time")), default=None)
 
     def was_cut(edge: Edge) -> bool:
-        time = edge.get("time")
+        time: Any = edge.get("time")
         later = latest is not None and type(time) is type(latest) and time > latest
         known = edge["source"] in judged.members or edge["target"] in judged.members
         return known and not later and (edge.get("weight") or 0) <= lightest

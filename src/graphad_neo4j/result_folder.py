@@ -138,6 +138,8 @@ def _table(folder: Path, name: str, index: str | None) -> pd.DataFrame:
     def kept_exact(column_type: pa.DataType) -> Any:
         if name == "origin" and column_type == pa.int64():
             return pd.Int64Dtype()  # keys above 2^53 would not survive beside a null
+        if name == "rules" and column_type in (pa.int64(), pa.bool_()):
+            return pd.Int64Dtype() if column_type == pa.int64() else pd.BooleanDtype()
         is_list = pa.types.is_nested(column_type) and name == "nodes"
         return pd.ArrowDtype(column_type) if is_list else None
 
