@@ -80,7 +80,7 @@ def _top_by(result: Result, method: str, pattern: str, limit: int) -> pd.DataFra
 def _why(result: Result, node_id: str) -> pd.DataFrame:
     node = result.nodes.iloc[result.graph.position(node_id)].dropna()
     parts = ["score", "pattern", "reason"]
-    scored = [
+    scored: list[dict[str, Any]] = [
         {"method": own[:-1] or "combined", **{part: node.get(own + part) for part in parts}}
         for own in sorted(each[:-5] for each in node.index if each.split("_")[-1] == "score")
     ]
@@ -97,7 +97,10 @@ def _egonet(result: Result, node_id: str, limit: int) -> pd.DataFrame:
     others = np.union1d(graph.target[graph.source == ego], graph.source[graph.target == ego])
     others = others[others != ego]
     order = np.argsort(-scores_of(result).fillna(0).to_numpy()[others], kind="stable")
-    return rule_queries.edges_among(graph, np.append(others[order[:limit]], ego))
+    members = np.append(others[order[:limit]], ego)
+    inside = np.flatnonzero(np.isin(graph.source, members) & np.isin(graph.target, members))
+    edges = graph.relationships(inside).reindex(columns=EDGE_COLUMNS)
+    return edges.sort_values(["time", "source", "target", "weight", "type"], ignore_index=True)
 
 
 def _distribution(result: Result) -> pd.DataFrame:
@@ -132,6 +135,8 @@ def _cases(
     cases = cases[states.get(state, verdict == state)]
     for column, wanted in (("method", method), ("pattern", pattern)):
         cases = cases[cases[column] == wanted] if wanted else cases
+    if method and cases.empty:
+        check_method(method, result.nodes.columns)
     if member:
         cases = _with_member(cases, str(result.graph.ids[result.graph.position(member)]))
     cases = cases.sort_values(["score", "case_id"], ascending=[False, True]).head(limit)

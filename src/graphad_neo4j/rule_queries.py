@@ -2,50 +2,48 @@
 
 from __future__ import annotations
 
-import numpy as np
 import pandas as pd
 
-from graphad_neo4j.arrays import Ints
-from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Result
-from graphad_neo4j.subgraphs import TOP_INSTANCES, covering, members_of, ranked_subgraphs
+from graphad_neo4j.subgraphs import (
+    TOP_INSTANCES,
+    children_of,
+    covering,
+    edges_within,
+    instances_of,
+    ranked_subgraphs,
+    with_members,
+)
 from graphad_neo4j.template_errors import no_such
 
 EDGE_COLUMNS = ["source", "target", "type", "weight", "time"]
+_COVERED = ["rule_id", "rule", "subgraph_id", *EDGE_COLUMNS]
 _LIFT = ["lift", "lift_low", "lift_high", "significant"]
-
-
-def edges_among(graph: Graph, members: Ints) -> pd.DataFrame:
-    inside = np.isin(graph.source, members) & np.isin(graph.target, members)
-    edges = graph.relationships(np.flatnonzero(inside)).reindex(columns=EDGE_COLUMNS)
-    return edges.sort_values(["time", "source", "target", "weight", "type"], ignore_index=True)
 
 
 def subgraph(result: Result, subgraph_id: str, limit: int) -> pd.DataFrame:
     _check(result.subgraphs, "subgraph", subgraph_id)
-    rule_id = result.subgraphs.at[subgraph_id, "rule_id"]
-    edges = edges_among(result.graph, members_of(result, [subgraph_id])[subgraph_id]).head(limit)
-    head = {"rule_id": rule_id, "rule": result.rules.at[rule_id, "name"]}
-    return edges.assign(**head, subgraph_id=subgraph_id)[[*head, "subgraph_id", *EDGE_COLUMNS]]
+    rule_id = str(result.subgraphs.at[subgraph_id, "rule_id"])
+    name = str(result.rules.at[rule_id, "name"])
+    edges = edges_within(result, subgraph_id).head(limit)
+    return edges.assign(rule_id=rule_id, rule=name, subgraph_id=subgraph_id)[_COVERED]
 
 
 def parent(result: Result, node_id: str, levels: int, limit: int) -> pd.DataFrame:
     steps = (covering(result, node_id)[1] or "").split("/")[: -1 - levels]
     if not steps:
-        return pd.DataFrame(columns=["rule_id", "rule", "subgraph_id", *EDGE_COLUMNS])
+        return pd.DataFrame(columns=_COVERED)
     return subgraph(result, "/".join([*steps, ""]), limit)
 
 
 def children(result: Result, subgraph_id: str, limit: int) -> pd.DataFrame:
     _check(result.subgraphs, "subgraph", subgraph_id)
-    ranked = ranked_subgraphs(result)
-    return _listed(result, ranked[ranked["parent_id"] == subgraph_id].head(limit))
+    return _listed(result, children_of(result, subgraph_id).head(limit))
 
 
 def instances(result: Result, rule_id: str, limit: int) -> pd.DataFrame:
     _check(result.rules, "rule", rule_id)
-    ranked = ranked_subgraphs(result)
-    best = ranked[ranked["rule_id"] == rule_id].head(min(limit, TOP_INSTANCES))
+    best = instances_of(result, rule_id).head(min(limit, TOP_INSTANCES))
     return _listed(result, best).drop(columns="rule")
 
 
@@ -85,11 +83,8 @@ def _rules(result: Result, columns: list[str]) -> pd.DataFrame:
 
 
 def _listed(result: Result, ranked: pd.DataFrame) -> pd.DataFrame:
-    members = members_of(result, list(ranked.index)).values()
-    table = ranked.reset_index().assign(
-        rule=result.rules["name"].reindex(ranked["rule_id"]).to_numpy(),
-        members=pd.Series([result.graph.ids[each].tolist() for each in members], dtype=object),
-    )
+    table = with_members(result, ranked)
+    table["rule"] = table["rule_id"].map(result.rules["name"])
     return table[["rule_id", "rule", "subgraph_id", "score", "members"]]
 
 

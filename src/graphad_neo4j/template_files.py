@@ -120,7 +120,8 @@ class Template:
         arguments = {}
         for name, parameter in self.parameters.items():
             value = parameter.default if given.get(name) is None else given[name]
-            if value is None:
+            blank = self.writes and parameter.default is None and not str(value).strip()
+            if value is None or blank:
                 raise InputError(
                     f"Template {self.name} needs a parameter: -p {name}=... ({name}=)."
                 )

@@ -90,6 +90,11 @@ def test_a_confirmed_case_makes_a_lead_of_its_look_alike(investigation):
     assert (why["reason"][0], why["verdict"][1]) == ("9,000 is a lot.", "confirmed")
 
 
+def test_a_verdict_by_nobody_is_refused(investigation):
+    with pytest.raises(InputError, match="needs a parameter: -p by="):
+        investigation.db.query("verdict", id=investigation.unjudged, verdict="dismissed", by=" ")
+
+
 def test_counts_add_up(investigation):
     spread = investigation.db.query("distribution")
     assert (len(spread), spread["nodes"].sum(), spread["flagged"].sum()) == (10, 40, 4)
@@ -133,6 +138,7 @@ MISTAKES = [
     ("top_by", {"method": "edge"}, "Did you mean edges"),
     ("cases", {"state": "old"}, "must be current, open, new"),
     ("cases", {"member": "nobody"}, "No node with id 'nobody'"),
+    ("cases", {"method": "edge"}, "Did you mean edges"),
     ("explain", {}, "needs a parameter"),
     ("explain", {"id": "nobody"}, "No node with id 'nobody'. Ids look like a000"),
     ("case", {"id": "c-0"}, "No case 'c-0'"),

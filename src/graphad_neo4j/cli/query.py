@@ -1,5 +1,6 @@
 """`graphad query`: the packaged templates."""
 
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -101,6 +102,6 @@ def _print(table: pd.DataFrame, as_csv: bool, as_json: bool) -> None:
 
 def _print_lines(text: str) -> None:
     """Exactly into a file or a pipe, and with control characters spelled out on a terminal."""
-    if click.get_text_stream("stdout").isatty():
+    if sys.stdout.isatty():
         text = "\n".join(map(printable, text.split("\n")))
     click.echo(text, color=True)

@@ -27,7 +27,7 @@ def filler_of(source: Connection | Result, prefix: str) -> Filler:
     """For the results stored under a prefix, or for a result that is yet to be stored there."""
     if isinstance(source, Result):
         origin, columns = source.graph.origin, list(source.nodes.columns)
-        provenance = origin and Provenance.model_validate(origin.record)
+        provenance = Provenance.model_validate(origin.record) if origin else None
         return Filler(Writing(prefix=prefix).prefix, provenance, tuple(columns))
     filler = Filler.of(Ledger.required(source, prefix))
     if filler.provenance and filler.provenance.query:  # others may have changed it in the database

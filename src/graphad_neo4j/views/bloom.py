@@ -172,15 +172,15 @@ def _caption(key: str, kind: str, *, shown: bool) -> Json:
 
 def _style_rules(bench: Workbench, group: Group) -> list[Json]:
     """The first rule that matches wins, so the highest step comes first."""
-    rules = []
+    rules: list[tuple[str, str, str, str, float | None]] = []
     if group.name == CASE:
         rules = [
-            ("verdict_string", "equals", verdict, color, 1.0)
+            ("verdict_string", "equals", verdict, color, None)
             for verdict, color in (("confirmed", ALERT), ("dismissed", CLEARED))
         ]
     elif scale := group.scale:
         if scale.flag:
-            rules.append((f"{scale.flag}_boolean", "equals", "true", ALERT, _SIZES[0]))
+            rules.append((f"{scale.flag}_boolean", "equals", "true", ALERT, None))
         rules += [
             (f"{scale.score}_number", "greater-than-or-equal-to", f"{step:g}", color, size)
             for step, color, size in zip(scale.steps, SCORE_COLORS, _SIZES, strict=False)
@@ -193,10 +193,10 @@ def _style_rules(bench: Workbench, group: Group) -> list[Json]:
             "condition": condition,
             "conditionValue": value,
             "applyColor": True,
-            "applySize": True,
+            "applySize": size is not None,
             "applyCaption": False,
             "color": color,
-            "size": size,
+            "size": size or 1,
             "rangeValue": None,
             "minColor": SCORE_COLORS[-1],
             "midColor": SCORE_COLORS[1],
