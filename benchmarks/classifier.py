@@ -15,8 +15,8 @@ from benchmarks.classifier_graphs import GENERATED, planted, rules
 from benchmarks.classifier_peer import xgb_graph
 from benchmarks.common import SIZES, power_law_edges, print_table, public_tables, seconds
 from benchmarks.done_graphs import paper_outliers
-from graphad_neo4j import Graph
-from graphad_neo4j.detectors.classifier import Classifier, forest, teaching
+from graphad_neo4j import Classifier, Graph
+from graphad_neo4j.detectors.classifier import forest, teaching
 
 # Ratings would give bitcoin_otc's labels away, and XGB-Graph has no use for weights or times.
 PUBLIC = {
@@ -35,8 +35,8 @@ def public_graph(name, **options):
     return Graph.from_pandas(*public_tables(name), truth="label", **PUBLIC[name] | options)
 
 
-def ours(graph, **options):
-    return Classifier(**options).fit(graph).result_.nodes["probability"].to_numpy()
+def ours(graph):
+    return Classifier().fit(graph).result_.nodes["probability"].to_numpy()
 
 
 def split(graph, seed, counts=None):
@@ -55,13 +55,13 @@ def calibration_error(truth, probability):
 
 
 def compared(graph, counts=None):
-    """A row per split: both average precisions, and both calibration errors."""
+    """A row per split: both average precisions, and our calibration error."""
     rows = []
     for seed in range(SPLITS):
         taught, test = split(graph, seed, counts)
         scores = xgb_graph(taught)[test], ours(taught)[test]
-        measures = average_precision_score, calibration_error
-        rows.append([measure(graph.truth[test], each) for measure in measures for each in scores])
+        precisions = [average_precision_score(graph.truth[test], each) for each in scores]
+        rows.append([*precisions, calibration_error(graph.truth[test], scores[1])])
     return np.array(rows)
 
 
@@ -75,10 +75,10 @@ def side_by_side(graphs):
     def rows():
         for name, graph in graphs:
             half, few = compared(graph), compared(graph, FEW)
-            peer, own, *errors = half.mean(axis=0)
+            peer, own, error = half.mean(axis=0)
             closed.append((own - peer) / (1 - peer))
             precisions = [spread(each) for each in (*half.T[:2], *few.T[:2])]
-            yield name, *precisions[:2], f"{closed[-1]:.0%}", *precisions[2:], f"{errors[1]:.3f}"
+            yield name, *precisions[:2], f"{closed[-1]:.0%}", *precisions[2:], f"{error:.3f}"
 
     header = ["Graph", "XGB-Graph", "graphad", "Distance closed", "XGB-Graph, 100 labels"]
     print_table([*header, "graphad, 100 labels", "Calibration error"], rows())
@@ -193,11 +193,12 @@ def speed():
         "1M, half known": split(large, 0)[0],
     }
     ours(split(rules(500, 0), 0)[0])
-    # `replace` drops the adjacency that an earlier run built.
-    rows = (
-        [name, *(f"{seconds(lambda: f(replace(graph)), 1, False):.1f}" for f in (xgb_graph, ours))]  # noqa: B023
-        for name, graph in graphs.items()
-    )
+
+    def timed(method, graph):
+        # `replace` drops the adjacency that an earlier run built.
+        return f"{seconds(lambda: method(replace(graph)), 1, warm_up=False):.1f}"
+
+    rows = ([name, timed(xgb_graph, each), timed(ours, each)] for name, each in graphs.items())
     print_table(["Graph", "XGB-Graph, s", "graphad, s"], rows)
 
 
@@ -205,7 +206,7 @@ PARTS = {each.__name__: each for each in (public, time, shuffled, speed, generat
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:4])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:3])
     for part in parser.parse_args().parts:
         PARTS[part]()
         print()
