@@ -57,10 +57,12 @@ def test_an_analysis_has_the_scores_and_rule_ids_of_python(bank, server_version,
 @pytest.mark.slow
 @pytest.mark.parametrize("name", METHODS)
 def test_each_method_streams_what_python_gives(bank, name):
-    keys, options = ({"epochs": 2},) * 2 if name == "done" else ({}, {})
+    options = {"done": {"epochs": 2}, "changes": {"false_alarms": 5}}.get(name, {})
+    keys = {camel_case(option): value for option, value in options.items()}
     truth = {"truth": "is_fraud"} if name == "classifier" else {}
     rows = call(bank, f"{name}.stream", **keys, targetProperty=truth.get("truth"))
     result = METHODS[name](**options).fit(bank.read(**PROJECTION, **truth)).result_
+    assert rows
     if name not in result.tables:
         assert_same_nodes(rows, result)
         return
