@@ -85,18 +85,15 @@ class Analysis(Method, Scoring):
 
         def run(method: Method, **inputs: Any) -> Result:
             part = None if learned is None else learned.part(method.name)
+            if isinstance(method, Finder):
+                inputs["alone"] = False
             runs[method.name] = method._recorded_run(graph, part, **inputs)
             return runs[method.name][1]
 
         methods = self._methods_for(graph, learned)
         fine, notes = fine_nodes(graph, self.fine)
         scored = [
-            (
-                each,
-                exempted(run(each, alone=False) if isinstance(each, Finder) else run(each), fine),
-            )
-            for each in methods
-            if isinstance(each, Detector)
+            (each, exempted(run(each), fine)) for each in methods if isinstance(each, Detector)
         ]
         # Those that are left out of this graph's analysis leave their share to the others.
         shares = self._shares()
