@@ -176,6 +176,12 @@ def analyze(graph: Graph, methods: str | Sequence[str | Method] = (), **options:
     `done={"width": 32}`.
     """
     chosen = Analysis._as_methods(methods or DEFAULT_METHODS)
+    for each in chosen:
+        if type(each) is not METHODS.get(each.name):
+            raise InputError(
+                f"{type(each).__name__} is not one of graphad's methods. Run it with "
+                "ga.Analysis(methods=[...])."
+            )
     own = {each.name: each.model_dump(exclude_unset=True) for each in chosen}
     return analysis_of([each.name for each in chosen], own | options).fit(graph).result_
 

@@ -92,3 +92,11 @@ def test_a_few_labels_silence_no_finding(network, plain):
 def test_a_method_given_twice_is_refused(network):
     with pytest.raises(ga.InputError, match="only once"):
         ga.analyze(network.graph(), [ga.OddBall(), ga.OddBall(steps=2)])
+
+
+def test_a_subclass_is_not_silently_replaced(network):
+    class Own(ga.OddBall):
+        pass
+
+    with pytest.raises(ga.InputError, match=r"Own is not one of graphad's.*Analysis"):
+        ga.analyze(network.graph(), [Own()])
