@@ -32,15 +32,15 @@ class Task:
 
     def __init__(self, name, seed):
         seed_everything(seed)
-        self.random = np.random.default_rng(seed)
+        random = np.random.default_rng(seed)
         data = ExplainerDataset(*DATA[name], MOTIFS)[0]
         self.edges, count = data.edge_index, len(data.y)
         inside = data.node_mask.numpy() > 0
         size = inside.sum() // MOTIFS
         self.motif = np.where(inside, (np.cumsum(inside) - 1) // size, -1)
         self.classes = data.y if name == "BA-Shapes" else torch.tensor(inside).long()
-        self.known = np.where(inside, self.motif % 2 == 0, self.random.random(count) < 0.5)
-        firsts = np.flatnonzero(inside)[::size] + self.random.integers(size, size=MOTIFS)
+        self.known = np.where(inside, self.motif % 2 == 0, random.random(count) < 0.5)
+        firsts = np.flatnonzero(inside)[::size] + random.integers(size, size=MOTIFS)
         self.taught, self.asked = firsts[::2].tolist(), firsts[1::2].tolist()
         self.ones = torch.ones(count, 10)
         self.model = GIN(10, 20, HOPS, int(self.classes.max()) + 1, jk="cat")
@@ -79,10 +79,10 @@ class Task:
 
     def drops(self, masks, predict):
         """How far the prediction falls without the top links, and without as many random ones."""
-        link, drops = _links(self.edges), []
+        link, drops, random = _links(self.edges), [], np.random.default_rng(0)
         before = predict(np.ones(len(link), bool))
         for node, mask in zip(self.asked, masks, strict=True):
-            near = self.random.permutation(self.near(node))
+            near = random.permutation(self.near(node))
             top = near[np.argsort(-mask[near], kind="stable")]
             after = [predict(~np.isin(link, link[each[:MOTIF_LINKS]])) for each in (top, near)]
             drops.append([before[node] - each[node] for each in after])
