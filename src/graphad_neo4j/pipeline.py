@@ -107,8 +107,8 @@ class Analysis(Method, Scoring):
         for each in methods:
             if isinstance(each, Classifier):
                 signals = pd.concat([runs[one.name][1].nodes for one, _ in scored], axis=1)
-                taught = run(each, signals=signals)
-                score, alerts = led_by_probability(each, taught, score, alerts, fine)
+                run(each, signals=signals)
+                score, alerts = led_by_probability(each, runs[each.name], score, alerts, fine)
                 cases = merged_cases(graph, flagged, alerts)
         for each in methods:
             if isinstance(each, Grammar):
@@ -118,6 +118,7 @@ class Analysis(Method, Scoring):
 
         results = [runs[each.name][1] for each in self.methods if each.name in runs]
         columns = [combined.score_columns(graph.ids, score, alerts), *(it.nodes for it in results)]
+        results += [exempt for _, exempt in scored]  # whose tables know what is fine
         result = Result(
             graph,
             pd.concat(columns, axis=1),

@@ -9,10 +9,12 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from graphad_neo4j.arrays import Bools, Floats
+from graphad_neo4j.case_dismissal import unflagged
 from graphad_neo4j.detectors.classifier import Classifier
 from graphad_neo4j.detectors.combined import Alert, alerts_of, in_order
 from graphad_neo4j.detectors.scale import DEFAULT_FALSE_ALARMS, FLAGGED_ABOVE, FalseAlarms
 from graphad_neo4j.errors import InputError, suggestion
+from graphad_neo4j.model_file import Learned
 from graphad_neo4j.options import Options
 from graphad_neo4j.result import Result
 from graphad_neo4j.wording import counted
@@ -54,15 +56,19 @@ class Scoring(Options):
 
 
 def led_by_probability(
-    classifier: Classifier, result: Result, score: Floats, alerts: list[Alert], fine: Bools
+    classifier: Classifier,
+    run: tuple[Learned, Result],
+    score: Floats,
+    alerts: list[Alert],
+    fine: Bools,
 ) -> tuple[Floats, list[Alert]]:
-    """The score and alerts once known cases have had their say."""
-    graph = result.graph
-    if graph.selection.truth is None:
-        kept = score  # Verdicts are few, and only about what was flagged.
-    else:
-        kept = score * (score > FLAGGED_ABOVE) * (not classifier.is_well_taught(graph))
-    score = np.maximum(kept, np.where(fine, 0, result.nodes["probability"]))
+    """The score and alerts once known cases have had their say.
+
+    That depends on the labels that the classifier learned from, and not on this graph's.
+    """
+    learned, result = run
+    kept = {"verdicts": True, "few": score > FLAGGED_ABOVE, "many": False}[learned.facts["labels"]]
+    score = np.maximum(np.where(kept, score, 0), np.where(fine, 0, result.nodes["probability"]))
     flagged = score > FLAGGED_ABOVE
     alerts = [replace(each, score=float(score[each.node])) for each in alerts if flagged[each.node]]
     flagged[[each.node for each in alerts]] = False
@@ -72,7 +78,7 @@ def led_by_probability(
 
 
 def within_budget(result: Result, budget: int) -> Result:
-    """The best cases that await a verdict. A node that is in none of them is not flagged."""
+    """The best cases that await a verdict. What is in none of them is not flagged."""
     cases = result.cases
     waiting = cases["verdict"].isna()
     if not (over := waiting & (waiting.cumsum() > budget)).any():
@@ -81,6 +87,6 @@ def within_budget(result: Result, budget: int) -> Result:
     return replace(
         result,
         nodes=result.nodes.assign(flagged=flagged, reason=result.nodes["reason"].where(flagged)),
-        tables=result.tables | {"cases": cases[~over]},
+        tables=unflagged(result.tables, cases[over], cases[~over]) | {"cases": cases[~over]},
         notes=[*result.notes, f"The budget leaves out {counted(over.sum(), 'weaker case')}."],
     )

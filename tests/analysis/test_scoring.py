@@ -1,5 +1,7 @@
 """What a user can say about the combined score, and what labels do to it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,6 +89,51 @@ def test_a_few_labels_silence_no_finding(network, plain):
     graph = type(network)(nodes, network.edges, None, None).graph(truth="is_fraud")
     result = ga.analyze(graph, [*METHODS, "classifier"])
     assert result.nodes["flagged"][plain.nodes["flagged"]].all()
+
+
+def flagged_findings(result):
+    """The members of each flagged row of the finders' tables."""
+    edges = result.edges[result.edges["flagged"]]
+    tables = result.groups, result.flows
+    groups = [each for table in tables for each in table["members"][table["flagged"]]]
+    return list(map(set, [*groups, *zip(edges["source"], edges["target"], strict=True)]))
+
+
+def test_a_budget_unflags_the_findings_that_it_leaves_out(network, plain):
+    result = ga.analyze(network.graph(), METHODS, budget=2, false_alarms=0.1)
+    members = set(result.cases["members"].explode())
+    assert not all(each & members for each in flagged_findings(plain))
+    assert flagged_findings(result)
+    assert all(each & members for each in flagged_findings(result))
+    assert result.flows["score"].equals(plain.flows["score"])
+
+
+def test_the_findings_of_fine_nodes_are_not_flagged(network, plain):
+    fine = {members_of(network, "fan_out")[0], *plain.edges["source"][plain.edges["flagged"]]}
+    result = ga.analyze(network.graph(), METHODS, fine=sorted(fine))
+    assert plain.edges["flagged"].any()
+    assert not result.edges["flagged"].any()
+    assert set(members_of(network, "fan_out")) in flagged_findings(plain)
+    assert set(members_of(network, "fan_out")) not in flagged_findings(result)
+
+
+def test_a_saved_analysis_keeps_its_trust_in_the_probability(network, tmp_path):
+    graph = network.graph(truth="is_fraud")
+    nameless = replace(graph, selection=network.graph().selection)  # as from a matrix
+    model = ga.Analysis(methods=["oddball", "classifier"]).fit(nameless)
+    model.save(tmp_path / "model")
+    for result in (model.result_, ga.load(tmp_path / "model").apply(network.graph())):
+        np.testing.assert_allclose(result.nodes["score"], result.nodes["probability"])
+
+
+def test_dismissals_do_not_turn_known_anomalies_into_a_fair_sample(network, plain):
+    graph = network.graph(truth="is_fraud")
+    dismissed = (graph.truth == 0) & (np.arange(graph.node_count) < 300)
+    truth = np.where(dismissed | (graph.truth == 1), graph.truth, np.nan)
+    graph = replace(graph, truth=truth, by_verdict=dismissed)
+    result = ga.analyze(graph, [*METHODS, "classifier"])
+    assert any("chosen cases" in note for note in result.notes)
+    assert (result.nodes["score"] >= plain.nodes["score"])[plain.nodes["flagged"]].all()
 
 
 def test_a_method_given_twice_is_refused(network):

@@ -120,5 +120,5 @@ def test_the_command_gives_the_same_from_neo4j_and_from_files(server, tmp_path, 
         empty(db)
         db.load(edges, nodes)
         before = snapshot(db)
-        assert json.loads(run(f"--env-file {server.env_file} --json"))["methods"] == expected
+        assert json.loads(run(f"--env-file '{server.env_file}' --json"))["methods"] == expected
         assert snapshot(db) == before

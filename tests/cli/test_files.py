@@ -45,6 +45,7 @@ def test_a_run_equals_the_python_api(graphad, files, network):
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_runs_alone_and_from_its_saved_model(graphad, files, method):
     run = f"run {files} --weight amount --json --top 3"
+    run += " --truth is_fraud" * (method == "classifier")
     rows = json.loads(graphad(f"{run} --method {method} --seed 1 --save-model saved").stdout)
     assert 1 <= len(rows) <= 3
     assert all({"reason", "sentence"} & row.keys() for row in rows)

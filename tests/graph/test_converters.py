@@ -23,7 +23,7 @@ def matrix_of(adjacency):
 
 
 def test_networkx_round_trip(network):
-    graph = network.graph()
+    graph = network.graph(truth="is_fraud")
     converted = graph.to_networkx()
     first = network.edges.iloc[0]
     assert converted.edges[first["source"], first["target"], 0]["weight"] == first["amount"]
@@ -111,7 +111,7 @@ def test_matrix_faults_are_named(matrix, options, message):
 
 @pytest.mark.parametrize("direction", ["natural", "undirected"])
 def test_pyg_round_trip(network, direction):
-    graph = network.graph(features=[], direction=direction)
+    graph = network.graph(features=[], direction=direction, truth="is_fraud")
     data = graph.to_pyg()
     assert data.validate()
     assert data.is_undirected() == (direction == "undirected")

@@ -42,13 +42,11 @@ def _findings(method: Method, result: Result, top: int) -> tuple[str, pd.DataFra
         table = table.nlargest(top, "score").filter(shown)
         # A window is named by its start, so that one of the two columns says it all.
         return title, table.drop(columns=["start"] * ("snapshot" in table))
-    if isinstance(method, Detector):
+    if isinstance(method, Detector | Classifier):
         table = result.top(top)[["id", "score"]]
         found = method.findings(result, result.graph.ids.get_indexer(pd.Index(table["id"])))
         table["pattern"] = [each.pattern for each in found]
         return "The highest scores:", table.assign(reason=[each.reason for each in found])
-    if isinstance(method, Classifier):
-        return "The likeliest nodes:", result.top(top).rename(columns={"score": "probability"})
     if "cases" not in result.tables:
         rules = result.rules.nlargest(top, "instances").reset_index()
         return "The commonest rules:", rules[["rule_id", "instances", "name", "sentence"]]

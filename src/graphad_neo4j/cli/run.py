@@ -17,7 +17,7 @@ from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.graph.selection import TableSelection
 from graphad_neo4j.result import Result
-from graphad_neo4j.result_folder import check_folder
+from graphad_neo4j.result_folder import check_folder, save_result
 from graphad_neo4j.store.write_plan import WritePlan
 from graphad_neo4j.wording import printable
 
@@ -64,7 +64,7 @@ def command(config: Path | None, **options: Any) -> None:
 
 def _check_destinations(job: Job) -> None:
     if job.reporting.output:
-        check_folder(job.reporting.output)
+        check_folder(job.reporting.output, with_report=True)
     if (model := job.choosing.save_model) and not model.parent.is_dir():
         raise InputError(f"Cannot save the model to {model}: there is no folder {model.parent}.")
 
@@ -80,8 +80,7 @@ def _analyse(job: Job, graph: Graph) -> Result:
             result = method.apply(graph)
     # Saved before anything is printed, so that `| head` cannot cut the saving short.
     if reporting.output:
-        result.save(reporting.output, reporting.format)
-        result.report(reporting.output / "report.html")
+        save_result(result, reporting.output, reporting.format, with_report=True)
     if job.choosing.save_model:
         method.save(job.choosing.save_model)
     say_notes(result.notes)

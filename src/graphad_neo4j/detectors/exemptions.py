@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from graphad_neo4j.arrays import Bools
+from graphad_neo4j.case_dismissal import unflagged
 from graphad_neo4j.detectors.finder import members_surprise
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.result import Result, Suspect
@@ -27,18 +29,26 @@ def exempted(result: Result, fine: Bools) -> Result:
         return result
     graph, column = result.graph, f"{result.method}_surprise"
     kept: list[Suspect] = []
+    excused: list[Suspect] = []
     touched = np.zeros(graph.node_count, bool)
     for suspect in result.suspects:
         if _is_excused(graph, suspect, fine):
             touched[suspect.members] = True
+            excused.append(suspect)
         else:
             kept.append(suspect)
-    surprise = result.nodes[column].to_numpy()
-    if touched.any():
+    surprise, tables = result.nodes[column].to_numpy(), result.tables
+    if excused:
+        tables = unflagged(tables, _as_cases(graph, excused), _as_cases(graph, kept), score=0.0)
         without = members_surprise(graph, kept, result.parameters["false_alarms"])
         surprise = np.where(touched, without, surprise)
     nodes = result.nodes.assign(**{column: np.where(fine, -np.inf, surprise)})
-    return replace(result, nodes=nodes, suspects=kept)
+    return replace(result, nodes=nodes, tables=tables, suspects=kept)
+
+
+def _as_cases(graph: Graph, suspects: list[Suspect]) -> pd.DataFrame:
+    rows = [(each.reason, graph.ids[each.members].tolist()) for each in suspects]
+    return pd.DataFrame(rows, columns=["reason", "members"])
 
 
 def _is_excused(graph: Graph, suspect: Suspect, fine: Bools) -> bool:
