@@ -22,12 +22,27 @@ from graphad_neo4j.graph.table_output import write_table
 from graphad_neo4j.result import Column, Result
 
 FOLDER_FORMAT = 1
-_MANIFEST = "run.json"
+_MANIFEST, _REPORT = "run.json", "report.html"
+_REPORT_SIGNATURE = b'<meta name="generator" content="graphad'
 _ID_COLUMNS = ("id", "node", "lead", "source", "target")
 
 
-def check_folder(folder: Path) -> list[str]:
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _REPORT_SIGNATURE in file.read(200)
+
+
+def check_report(path: Path) -> None:
+    if path.is_file() and path.stat().st_size and not _is_report(path):
+        raise ConflictError(f"{path} is not a graphad report. Move it, or write somewhere else.")
+
+
+def check_folder(folder: Path, with_report: bool = False) -> list[str]:
     """The files of an earlier result there. Any other content might be the user's input."""
+    if with_report:
+        check_report(folder / _REPORT)
     if (folder / _MANIFEST).is_file():
         return list(_manifest(folder)["files"])
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
@@ -37,8 +52,11 @@ def check_folder(folder: Path) -> list[str]:
     return []
 
 
-def save_result(result: Result, folder: Path, tables_as: str | None) -> None:
-    earlier = check_folder(folder)
+def save_result(
+    result: Result, folder: Path, tables_as: str | None, with_report: bool = False
+) -> None:
+    """An earlier report there is always drawn anew, since it would pass for this result's."""
+    earlier = check_folder(folder, with_report)
     graph = result.graph
     origin = graph.origin.nodes if graph.origin else pd.DataFrame(index=range(graph.node_count))
     tables = {"nodes": result.nodes, **result.tables}
@@ -75,12 +93,16 @@ def save_result(result: Result, folder: Path, tables_as: str | None) -> None:
                 write_table(table, Path(staging, name))
                 advance(1)
             Path(staging, _MANIFEST).write_text(json.dumps(manifest, indent=2), "utf-8")
+            if _is_report(folder / _REPORT):
+                earlier, with_report = [*earlier, _REPORT], True
             for name in set(earlier) - files.keys():
                 (folder / Path(name).name).unlink(missing_ok=True)
             for name in [*files, _MANIFEST]:
                 Path(staging, name).replace(folder / name)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    if with_report:
+        result.report(folder / _REPORT)
 
 
 def _with_ids_as_text(table: pd.DataFrame) -> pd.DataFrame:

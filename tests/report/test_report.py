@@ -128,6 +128,22 @@ def test_only_a_report_is_overwritten(result, tmp_path):
         result.report(tmp_path)
 
 
+def test_a_folder_never_keeps_the_report_of_an_earlier_result(network, result, tmp_path):
+    result.save(tmp_path)
+    page = tmp_path / "report.html"
+    assert not page.exists()
+    result.report(page)
+    later = ga.Groups().fit(network.graph()).result_
+    later.save(tmp_path)
+    assert articles(page.read_text("utf-8")) == articles(html_of(later))
+
+    page.write_text("mine")
+    result.save(tmp_path)
+    refused = CliRunner().invoke(graphad, ["run", "--edges", "no.csv", "--output", str(tmp_path)])
+    assert "not a graphad report" in refused.output  # before anything is read
+    assert page.read_text() == "mine"
+
+
 @pytest.mark.slow
 def test_a_million_nodes_take_under_ten_megabytes(tmp_path):
     from benchmarks.report import crowded_result

@@ -13,8 +13,9 @@ from typing import Any
 
 from graphad_neo4j import progress
 from graphad_neo4j.cases import MOST_EVIDENCE
-from graphad_neo4j.errors import ConflictError, InputError, suggestion
+from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.result import Result
+from graphad_neo4j.result_folder import check_report
 from graphad_neo4j.views.case_view import Case, Surroundings, cases_of
 from graphad_neo4j.views.pages import asset, rendered
 from graphad_neo4j.views.source import ResultSource, Source
@@ -23,14 +24,13 @@ MOST_DRAWN, MOST_LISTED = 200, 5000
 _BYTES_DRAWN, _BYTES_LISTED = 5_500_000, 8_500_000
 """Where cases are large or ids long, these end the two parts sooner."""
 _EVIDENCE_ROWS, _MOST_RULES = 100, 8
-_SIGNATURE = b'<meta name="generator" content="graphad'
 
 
 def write_report(result: Result | Source, path: str | Path, case_ids: Sequence[str] = ()) -> Path:
     """With `case_ids`, a report of those cases alone."""
     path = Path(path).expanduser()
     try:
-        _check_replaceable(path)
+        check_report(path)
         with progress.step("Drawing the report"):
             source = ResultSource(result) if isinstance(result, Result) else result
             html = report_html(source, case_ids)
@@ -39,14 +39,6 @@ def write_report(result: Result | Source, path: str | Path, case_ids: Sequence[s
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     return path
-
-
-def _check_replaceable(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(200)
-        if start and _SIGNATURE not in start:
-            raise ConflictError(f"{path} is not a graphad report. Move it, or name a new file.")
 
 
 def report_html(source: Source, case_ids: Sequence[str] = ()) -> str:
