@@ -56,6 +56,18 @@ def test_a_dense_case_loses_nodes_but_no_arrow_between_those_that_stay():
     assert (len(drawing.dots), len(drawing.arrows)) == (11, 11 * 10)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_large_star_with_a_dense_corner_is_drawn_as_a_star(weighted):
+    pairs = [*nx.complete_graph(20, nx.DiGraph).edges, *nx.cycle_graph(range(20, 100)).edges]
+    spokes = [Link("hub", str(each), weight=each if weighted else None) for each in range(100)]
+    drawing = PAINTER.subgraph([], [*linked(pairs), *spokes], "hub", star=True)
+    places = {dot.id: dot.at for dot in drawing.dots}
+    assert places.keys() <= {"hub", *map(str, range(71 if weighted else 20, 100))}
+    assert abs(places["hub"] - np.mean(list(places.values()))) < 1
+    plain = [each.source for each in drawing.arrows if "faint" not in each.look]
+    assert plain == ["hub"] * 29
+
+
 def test_parallel_relationships_are_one_arrow_with_their_sum():
     links = [Link("a", "b", "PAID", 1000.0), Link("a", "b", "LENT", 234.0)]
     [arrow] = PAINTER.subgraph([], links).arrows

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from graphad_neo4j.views.drawing import Drawing
 from graphad_neo4j.views.overview import dated
-from graphad_neo4j.views.pictures import Painter, most_linked
+from graphad_neo4j.views.pictures import Painter, shown_nodes
 from graphad_neo4j.views.source import LOOK_ALIKES, Level, Link, Record, Source, Subgraph, outwards
 from graphad_neo4j.wording import counted
 
@@ -36,6 +36,10 @@ class Case:
     def title(self) -> str:
         return pattern_name(self.row["pattern"])
 
+    @property
+    def is_star(self) -> bool:
+        return bool(self.row["pattern"] == "star")
+
     @cached_property
     def links(self) -> list[Link]:
         """The evidence, in the order of time."""
@@ -59,7 +63,10 @@ def cases_of(source: Source) -> list[Case]:
 
 def painter_for(source: Source, shown: Iterable[Case | Subgraph]) -> Painter:
     """With the labels and scores of the nodes that these drawings have."""
-    named = {node for each in shown for node in most_linked(each.members, each.links, each.lead)}
+    named: set[str] = set()
+    for each in shown:
+        is_star = isinstance(each, Case) and each.is_star
+        named.update(shown_nodes(each.members, each.links, each.lead, is_star))
     return Painter(list(source.overview.labels), source.nodes(named), source.run.directed)
 
 

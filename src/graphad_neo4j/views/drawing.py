@@ -54,10 +54,12 @@ class Drawing:
     size: complex
 
 
-def drawn(dots: list[Dot], arrows: list[Arrow], *, directed: bool, scale: float = 1) -> Drawing:
+def drawn(
+    dots: list[Dot], arrows: list[Arrow], *, directed: bool, scale: float, centre: str | None = None
+) -> Drawing:
     """Places the dots and arrows. There is at most one arrow from one dot to another."""
     pairs = [(each.source, each.target) for each in arrows]
-    places = {id: scale * at for id, at in placed([each.id for each in dots], pairs).items()}
+    places = {id: scale * at for id, at in placed([it.id for it in dots], pairs, centre).items()}
     radius = round(3 + (7 if len(dots) <= 20 else 4) * scale, 1)
     headings: dict[str, list[complex]] = defaultdict(list)
     for source, target in pairs:
@@ -77,12 +79,12 @@ def drawn(dots: list[Dot], arrows: list[Arrow], *, directed: bool, scale: float 
     for dot in dots:
         dot.at = places[dot.id]
         if dot.caption:
-            centre, half = _caption(dot, headings[dot.id], radius)
-            reach += [centre + side * (half - complex(radius, radius)) for side in (-1, 1)]
-            if any(_within(centre - other, 0.85 * (half + extent)) for other, extent in taken):
+            middle, half = _caption(dot, headings[dot.id], radius)
+            reach += [middle + side * (half - complex(radius, radius)) for side in (-1, 1)]
+            if any(_within(middle - other, 0.85 * (half + extent)) for other, extent in taken):
                 dot.look += " crowded"
             else:
-                taken.append((centre, half))
+                taken.append((middle, half))
 
     margin = complex(radius + 7, radius + 7)
     low, high = (

@@ -17,8 +17,11 @@ Places: TypeAlias = dict[str, complex]
 _MOST_LAYERS, _WIDEST_INNER = 7, 14
 
 
-def placed(nodes: Sequence[str], pairs: Sequence[tuple[str, str]]) -> Places:
-    """Flows from left to right, cycles and crowds in a ring, and anything else by springs."""
+def placed(nodes: Sequence[str], pairs: Sequence[tuple[str, str]], centre: str | None) -> Places:
+    """Flows from left to right, cycles and crowds in a ring, and anything else by springs.
+
+    With a `centre`, the others surround it unless they form a flow.
+    """
     graph: Network = nx.DiGraph()
     graph.add_nodes_from(nodes)
     graph.add_edges_from(pair for pair in pairs if pair[0] != pair[1])
@@ -27,6 +30,9 @@ def placed(nodes: Sequence[str], pairs: Sequence[tuple[str, str]]) -> Places:
     is_cycle = is_strand and plain.number_of_edges() == len(plain)
     if not is_cycle and (layers := _layers(graph)):
         return _in_layers(graph, layers)
+    if centre is not None and len(plain) > 3:
+        plain.remove_node(centre)
+        return _in_a_ring(list(nx.dfs_preorder_nodes(plain)), graph) | {centre: 0j}
     if is_strand or nx.density(plain) >= 0.5 or plain.number_of_edges() > 2.5 * len(plain):
         return _in_a_ring(list(nx.dfs_preorder_nodes(plain if is_strand else graph)), graph)
     return _by_springs(graph)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import permutations, product
 
 from graphad_neo4j.grammar.shape import Edge, Shape
 from graphad_neo4j.views.drawing import Arrow, Dot, Drawing, drawn, shortened
@@ -34,9 +34,11 @@ class Painter:
         return self.nodes.get(node_id) or Node(id=node_id)
 
     def subgraph(
-        self, members: Sequence[str], links: Sequence[Link], lead: str = "", *, small: bool = False
-    ) -> Drawing:
-        shown = most_linked(members, links, lead)
+        self, members: Sequence[str], links: Sequence[Link], lead: str = "", *,
+        star: bool = False, small: bool = False,
+    ) -> Drawing:  # fmt: skip
+        """A `star` has the lead as its centre."""
+        shown = shown_nodes(members, links, lead, star)
         bundles: dict[tuple[str, str], list[Link]] = defaultdict(list)
         for link in links:
             if link.source in shown and link.target in shown:
@@ -51,8 +53,11 @@ class Painter:
             Arrow(*ends) if small else self._arrow(ends, bundles[ends], crowded)
             for ends in sorted(bundles)
         ]
+        for arrow in arrows:
+            arrow.look += " faint" * (star and lead not in (arrow.source, arrow.target))
         dots = [self._dot(self.node(each), lead, small) for each in shown]
-        return drawn(dots, arrows, directed=self.directed, scale=_THUMBNAIL if small else 1)
+        scale, centre = _THUMBNAIL if small else 1, lead if star else None
+        return drawn(dots, arrows, directed=self.directed, scale=scale, centre=centre)
 
     def rule(self, shape_text: str, *, small: bool = False) -> Drawing:
         """The right side, with a few copies of whatever may repeat."""
@@ -105,17 +110,28 @@ class Painter:
         return Arrow(*ends, shortened("|".join(types), 16), caption, tip, "crowded" * crowded)
 
 
-def most_linked(members: Sequence[str], links: Sequence[Link], lead: str = "") -> list[str]:
-    """As many as can be drawn: the lead, then by number of links, then by their weight."""
+def shown_nodes(members: Sequence[str], links: Sequence[Link], lead: str, star: bool) -> list[str]:
+    """As many as can be drawn: the lead, then by number of links, then by their weight.
+
+    A star's most linked nodes would draw as a clique, so its spokes go by the heaviest link with
+    the centre, and then by the fewest other links.
+    """
     degree: Counter[str] = Counter(dict.fromkeys(members, 0))
     weight: dict[str, float] = defaultdict(float)
+    spokes: dict[str, float] = defaultdict(float)
     for link in links:
-        for end in (link.source, link.target):
+        for end, other in permutations((link.source, link.target)):
             degree[end] += 1
             weight[end] += link.weight or 0
-    return sorted(degree, key=lambda each: (each != lead, -degree[each], -weight[each]))[
-        :_MOST_DOTS
-    ]
+            if other == lead:
+                spokes[end] += link.weight or 0
+
+    def rank(node: str) -> tuple[float, ...]:
+        if star:
+            return node != lead, node not in spokes, -spokes.get(node, 0), degree[node]
+        return node != lead, -degree[node], -weight[node]
+
+    return sorted(degree, key=rank)[:_MOST_DOTS]
 
 
 def _total(links: list[Link]) -> float:
