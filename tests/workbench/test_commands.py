@@ -60,6 +60,23 @@ def test_bloom_merges_in_place_and_browser_writes_its_files(graphad, connected):
     assert sorted(it.suffix for it in Path("here").iterdir()) == [".csv", ".grass", ".zip"]
 
 
+def test_bloom_overwrites_only_what_it_can_make_again(graphad):
+    ga.OddBall().fit(ga.payment_network(300).graph()).result_.save("scores")
+    kept = {
+        "mine.json": json.dumps({"id": "1", "categories": [], "sha": "abc"}),
+        "newer.json": json.dumps({"id": "1", "categories": [], "sha": "def"}),
+        "other.json": json.dumps({"id": "2", "categories": []}),
+        "edges.csv": "source,target",
+    }
+    for name, content in kept.items():
+        Path(name).write_text(content)
+    for merge in ("", "--merge mine.json", "--merge mine.json"):
+        graphad(f"bloom --from scores {merge}")
+        for name in list(kept)[1:]:
+            assert "be lost" in graphad(f"bloom --from scores {merge} --output {name}", 1).stderr
+    assert {name: Path(name).read_text() for name in kept} == kept
+
+
 def test_a_result_from_files_needs_no_database(graphad):
     edges = pd.DataFrame({"source": ["=1+1", "b", "c", "c"], "target": ["b", "c", "=1+1", "d"]})
     ga.OddBall().fit(ga.Graph.from_pandas(edges)).result_.save("scores")

@@ -11,7 +11,7 @@ from graphad_neo4j.cli.exporting import save, workbench
 from graphad_neo4j.cli.terminal import say
 from graphad_neo4j.errors import ConflictError
 from graphad_neo4j.views.bloom import perspective
-from graphad_neo4j.views.bloom_merge import is_from_bloom, merged, read_perspective
+from graphad_neo4j.views.bloom_merge import is_replaceable, merged, read_perspective
 from graphad_neo4j.wording import counted
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -33,10 +33,10 @@ def command(
 ) -> None:
     """Write a Bloom perspective: colours by score, search phrases and scene actions."""
     export = read_perspective(merge) if merge else None
-    if merge is None and output.is_file() and is_from_bloom(output):
+    if not is_replaceable(output, export):
         raise ConflictError(
-            f"{output} holds work from Bloom, which would be lost. Add to it with --merge, "
-            "or choose another --output."
+            f"{output} holds other work, which would be lost. Choose another --output or, if it "
+            f"is a perspective, add to it with --merge {output}."
         )
     bench = workbench(folder, prefix, connection)
     content = perspective(bench) if export is None else merged(export, bench)

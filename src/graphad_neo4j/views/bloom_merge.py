@@ -57,13 +57,18 @@ def read_perspective(file: Path) -> Json:
     return export
 
 
-def is_from_bloom(file: Path) -> bool:
-    """Whether a file holds a perspective other than one that graphad wrote by itself."""
+def is_replaceable(file: Path, export: Json | None) -> bool:
+    """Whether a file holds only what graphad wrote by itself, or made of this export."""
+    if not file.is_file() or not file.stat().st_size:
+        return True
     try:
-        export = read_perspective(file)
+        old = read_perspective(file)
     except InputError:
         return False
-    return "sha" in export or export.get("createdAt") != export.get("lastEditedAt")
+    if old == export or "sha" in old:  # which only Bloom writes
+        return old == export
+    is_merged = export is not None and old.get("id") == export.get("id")
+    return is_merged or ("createdAt" in old and old["createdAt"] == old.get("lastEditedAt"))
 
 
 def _no_perspective(file: Path, cause: str) -> InputError:
