@@ -23,10 +23,7 @@ def without_dismissed(result: Result) -> Result:
     if not is_dismissed.any():
         return result
     gone, kept = result.cases[is_dismissed], result.cases[~is_dismissed]
-    tables = {
-        name: _finder_table(table, gone, kept) if {"flagged", "reason"} <= {*table} else table
-        for name, table in result.tables.items()
-    }
+    tables = unflagged(result.tables, gone, kept, score=0.0)
     tables |= {"cases": kept, DISMISSED: pd.concat([result.tables.get(DISMISSED), gone])}
     note = f"Left out {counted(len(gone), 'dismissed case')} without material change."
     return replace(
@@ -55,12 +52,21 @@ def _nodes(result: Result, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFra
     return _with_values(nodes, rows, lowered)
 
 
-def _finder_table(table: pd.DataFrame, gone: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
-    rows = np.flatnonzero(table["flagged"])
+def unflagged(
+    tables: dict[str, pd.DataFrame], gone: pd.DataFrame, kept: pd.DataFrame, **values: float
+) -> dict[str, pd.DataFrame]:
+    """The finders' rows that belong to the cases `gone` lose their flags, and get `values`."""
     in_gone, in_kept = _Holders(gone), _Holders(kept)
-    findings: list[dict[Any, Any]] = table.iloc[rows].to_dict("records")
-    rows = rows[[in_gone.claim(each) > in_kept.claim(each) for each in findings]]
-    return _with_values(table, rows, {"score": 0.0, "flagged": False, "reason": None})
+
+    def lowered(table: pd.DataFrame) -> pd.DataFrame:
+        rows = np.flatnonzero(table["flagged"])
+        findings: list[dict[Any, Any]] = table.iloc[rows].to_dict("records")
+        rows = rows[[in_gone.claim(each) > in_kept.claim(each) for each in findings]]
+        return _with_values(table, rows, {"flagged": False, "reason": None, **values})
+
+    return tables | {
+        name: lowered(it) for name, it in tables.items() if {"flagged", "reason"} <= {*it}
+    }
 
 
 def _with_values(table: pd.DataFrame, rows: Ints, values: dict[Any, Any]) -> pd.DataFrame:

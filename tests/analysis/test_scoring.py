@@ -108,13 +108,13 @@ def test_a_budget_unflags_the_findings_that_it_leaves_out(network, plain):
     assert result.flows["score"].equals(plain.flows["score"])
 
 
-def test_the_findings_of_fine_nodes_are_not_flagged(network, plain):
-    fine = {members_of(network, "fan_out")[0], *plain.edges["source"][plain.edges["flagged"]]}
-    result = ga.analyze(network.graph(), METHODS, fine=sorted(fine))
-    assert plain.edges["flagged"].any()
-    assert not result.edges["flagged"].any()
-    assert set(members_of(network, "fan_out")) in flagged_findings(plain)
-    assert set(members_of(network, "fan_out")) not in flagged_findings(result)
+def test_the_findings_of_fine_nodes_are_not_flagged(network):
+    graph, fan = network.graph(), members_of(network, "fan_out")
+    graph = replace(graph, weight=np.append(1e12, graph.weight[1:]))
+    payment = {*graph.ids[[graph.source[0], graph.target[0]]]}
+    before = flagged_findings(ga.analyze(graph, METHODS))
+    after = flagged_findings(ga.analyze(graph, METHODS, fine=[fan[0], min(payment)]))
+    assert [each for each in before if each not in after] == [set(fan), payment]
 
 
 def test_a_saved_analysis_keeps_its_trust_in_the_probability(network, tmp_path):

@@ -159,7 +159,9 @@ def test_a_confirmed_case_is_a_label_and_raises_its_look_alike(db):
     assert labels(second.graph) == {"a00000": 1, "a00001": 1}
 
     cypher(db, "MATCH (it:Account) WHERE it.number IN [1, 9] SET it.fraud = it.number = 9")
-    assert labels(db.read(**ACCOUNTS, truth="fraud")) == {"a00000": 1, "a00001": 0, "a00009": 1}
+    graph = db.read(**ACCOUNTS, truth="fraud")
+    assert labels(graph) == {"a00000": 1, "a00001": 0, "a00009": 1}
+    assert graph.ids[graph.by_verdict].tolist() == ["a00000"]
 
 
 def test_a_folder_that_is_written_later_respects_what_was_judged_meanwhile(db, tmp_path):

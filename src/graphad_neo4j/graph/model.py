@@ -65,6 +65,8 @@ class Graph:
     origin: Origin | None = None
     stored_cases: pd.DataFrame | None = None
     """The cases that the database held when the graph was read, with their verdicts."""
+    by_verdict: Bools | None = None
+    """Whose `truth` comes from a verdict, if anyone's does."""
 
     @classmethod
     def from_pandas(

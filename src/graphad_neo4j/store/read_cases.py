@@ -72,12 +72,10 @@ def with_verdicts(graph: Graph, cases: pd.DataFrame) -> Graph:
         members = [it for standing in cases["standing"][chosen] for it in json.loads(standing)]
         places = positions(graph, members)
         labels[places[places >= 0]] = label
-    truth = labels if graph.truth is None else np.where(np.isnan(graph.truth), labels, graph.truth)
-    return replace(
-        graph,
-        truth=graph.truth if np.isnan(labels).all() else truth,
-        notes=(*graph.notes, *_notes(verdicts)),
-    )
+    own = np.full(graph.node_count, np.nan) if graph.truth is None else graph.truth
+    if (by_verdict := np.isnan(own) & ~np.isnan(labels)).any():
+        graph = replace(graph, truth=np.where(by_verdict, labels, own), by_verdict=by_verdict)
+    return replace(graph, notes=(*graph.notes, *_notes(verdicts)))
 
 
 def _notes(verdicts: pd.Series[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from typing import ClassVar, Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -14,7 +13,6 @@ from graphad_neo4j.model_file import Learned
 from graphad_neo4j.result import Column, Result
 
 _FEWEST_ANOMALIES = 2
-_WELL_TAUGHT = 30
 
 
 class Classifier(Method):
@@ -38,7 +36,7 @@ class Classifier(Method):
     known_are: Literal["fair", "chosen"] | None = Field(
         default=None,
         description="Whether the known nodes are a fair sample, or were chosen as suspects. By "
-        "default fair if 20 or more are normal, at least two per anomaly, and not just verdicts.",
+        "default fair if 20 or more are normal, at least two per anomaly, verdicts aside.",
     )
     known_share: float = Field(
         default=0.5,
@@ -61,21 +59,6 @@ class Classifier(Method):
             return False
         truth = lesson(graph, self.known_at)[1]
         return bool(_FEWEST_ANOMALIES <= (truth == 1).sum() < len(truth))
-
-    def takes_as_fair(self, graph: Graph) -> bool | None:
-        """Whether the labels count as a fair sample; None if that depends on their numbers."""
-        if self.known_are is not None:
-            return self.known_are == "fair"
-        verdicts_alone = graph.origin is not None and graph.selection.truth is None
-        return False if verdicts_alone else None
-
-    def is_well_taught(self, graph: Graph) -> bool:
-        """Whether the labels are many and fair enough to overrule the detectors."""
-        from graphad_neo4j.detectors.classifier.teaching import looks_fair
-
-        counts = [int(np.sum(graph.truth == each)) for each in (1, 0)]
-        fair = self.takes_as_fair(graph)
-        return min(counts) >= _WELL_TAUGHT and (looks_fair(*counts) if fair is None else fair)
 
     def _run(
         self, graph: Graph, learned: Learned | None, signals: pd.DataFrame | None = None

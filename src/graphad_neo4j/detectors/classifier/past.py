@@ -78,5 +78,6 @@ def without(graph: Graph, later: Bools) -> tuple[Graph, Ints]:
         target=renumbered[earlier.target],
         features=features,
         truth=None if graph.truth is None else graph.truth[nodes],
+        by_verdict=None if graph.by_verdict is None else graph.by_verdict[nodes],
     )
     return past, nodes

@@ -11,7 +11,7 @@ from graphad_neo4j import progress
 from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.detectors.classifier import past
 from graphad_neo4j.detectors.classifier.reasons import main_features
-from graphad_neo4j.detectors.classifier.teaching import Scene, hearings, levelled, teach
+from graphad_neo4j.detectors.classifier.teaching import Scene, hearings, levelled, looks_fair, teach
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.graph import Graph
 from graphad_neo4j.model_file import Learned
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from graphad_neo4j.detectors.classifier.method import Classifier
 
 _MOST_EXPLAINED = 10_000
+_WELL_TAUGHT = 30
 
 
 def lesson(graph: Graph, known_at: float | str | None) -> tuple[Bools, Floats]:
@@ -51,7 +52,7 @@ def run(
         # The detectors saw the whole graph, and so what came after a time that the user set.
         seen = None if signals is None or options.known_at is not None else signals.iloc[nodes]
         scene = Scene.of(then, truth[nodes], seen, None, options.seed)
-        learned = teach(scene, options, options.takes_as_fair(graph))
+        learned = _taught(options, scene, then)
         notes = _notes(graph, truth, None if learned.facts["fair"] else options.known_share)
         own = np.flatnonzero(~np.isnan(scene.truth)) if later.any() else nodes
         sittings.append((scene, own, nodes))
@@ -64,6 +65,20 @@ def run(
         sittings.append((scene, rest, np.arange(graph.node_count)))
     notes += [note for scene, _, _ in sittings[-1:] for note in scene.description.notes]
     return learned, Result(graph, _columns(graph, learned, sittings), notes=notes)
+
+
+def _taught(options: Classifier, scene: Scene, graph: Graph) -> Learned:
+    """With the fact `labels`: `verdicts` alone, `few`, or `many` enough to overrule detectors."""
+    # Verdicts are about what was flagged, so no number of them makes a fair sample.
+    own = scene.truth if graph.by_verdict is None else scene.truth[~graph.by_verdict]
+    anomalies, normals = (int((own == each).sum()) for each in (1, 0))
+    fair = None if options.known_are is None else options.known_are == "fair"
+    if fair is None and graph.by_verdict is not None and not looks_fair(anomalies, normals):
+        fair = False
+    learned = teach(scene, options, fair)
+    many = learned.facts["fair"] and min(anomalies, normals) >= _WELL_TAUGHT
+    labels = "many" if many else "few" if anomalies else "verdicts"
+    return Learned(learned.facts | {"labels": labels}, learned.arrays)
 
 
 def _columns(
