@@ -46,6 +46,16 @@ def test_query_loads_no_detector(connected, server):
     assert "a00000" in subprocess.run(line, check=True, capture_output=True, text=True).stdout
 
 
+def test_a_pattern_without_rows_names_those_with_some(graphad, investigation, connected):
+    investigation.result.save("saved")
+    for source in (connected, "--from saved"):
+        done = graphad(f"query cases -p pattern=Large --json {source}")
+        assert json.loads(done.stdout) == []
+        assert "Did you mean large" in done.stderr
+        assert "Did you mean PAID" in graphad(f"query edges -p type=PAYD {source}").stderr
+        assert "None has" not in graphad(f"query cases -p pattern=large {source}").stderr
+
+
 def test_bloom_merges_in_place_and_browser_writes_its_files(graphad, connected):
     graphad(f"bloom --output mine.json {connected}")
     first = Path("mine.json").read_text()

@@ -1,6 +1,8 @@
 """`graphad query`: the packaged templates."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,11 +12,21 @@ import pandas as pd
 
 from graphad_neo4j.cli.connecting import connection_flags, folder_option, opened, prefix_option
 from graphad_neo4j.cli.flags import assignments
-from graphad_neo4j.cli.terminal import json_option, print_json, print_prose, print_table, say
+from graphad_neo4j.cli.terminal import (
+    json_option,
+    print_json,
+    print_prose,
+    print_table,
+    say,
+    say_notes,
+)
+from graphad_neo4j.errors import suggestion
 from graphad_neo4j.result import Result
 from graphad_neo4j.result_queries import query_result
 from graphad_neo4j.template_files import template, templates
 from graphad_neo4j.wording import amount, printable
+
+_ROWS_FOR_A_HINT = 500
 
 
 @click.command("query", params=[*connection_flags()])
@@ -63,11 +75,24 @@ def command(
                 filler = filler_of(db.connection, prefix)
         _print_lines(pasted(filler, chosen, chosen.arguments(parameters)))
     elif folder:
-        _print(query_result(Result.load(folder), name, parameters), as_csv, as_json)
+        ask = partial(query_result, Result.load(folder), name)
+        _print(_answer(ask, parameters), as_csv, as_json)
     else:
         chosen.arguments(parameters)  # before connecting, and so that none passes for `prefix`
         with opened(connection) as db:
-            _print(db.query(name, prefix, **parameters), as_csv, as_json)
+            table = _answer(lambda given: db.query(name, prefix, **given), parameters)
+        _print(table, as_csv, as_json)
+
+
+def _answer(ask: Callable[[dict[str, Any]], pd.DataFrame], given: dict[str, Any]) -> pd.DataFrame:
+    """A pattern or type may rightly have no rows, but a misspelt one must not pass for that."""
+    table = ask(given)
+    for name in ("pattern", "type"):
+        if table.empty and given.get(name):
+            seen = set(ask(given | {name: "", "limit": _ROWS_FOR_A_HINT})[name].dropna()) - {""}
+            if seen and given[name] not in seen:
+                say_notes([f"None has the {name} {given[name]!r}. {suggestion(given[name], seen)}"])
+    return table
 
 
 def _listing(as_lists: bool) -> pd.DataFrame:
