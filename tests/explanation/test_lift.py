@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.common import power_law_edges
 from graphad_neo4j.grammar.evidence import with_evidence
 from graphad_neo4j.grammar.lift import Lift, p_limit
 from tests.explanation.planting import FIRST, parsed, with_schemes
-from tests.grammar.graphs import clique, scatter_gather
+from tests.grammar.graphs import clique, graph_of, scatter_gather
 
 
 def rules_with(result, truth, trained=None):
@@ -60,6 +61,16 @@ def test_labels_that_follow_only_the_degree_make_no_rule_significant(planted):
     chance = np.where(planted.graph.undirected.degrees >= 4, 0.6, 0.02)
     truth = np.random.default_rng(0).random(len(chance)) < chance
     assert not rules_with(planted, truth.astype(float)).significant.any()
+
+
+@pytest.mark.parametrize("degree", [3, 6, 12])
+def test_nor_do_they_with_many_labels_and_a_step_between_powers_of_two(degree):
+    graph = graph_of(power_law_edges(20_000, 40_000)[["source", "target"]].to_numpy().tolist())
+    chance = np.where(graph.undirected.degrees >= degree, 0.6, 0.02)
+    truth = np.random.default_rng(0).random(len(chance)) < chance
+    rules = parsed(replace(graph, truth=truth.astype(float)), []).rules
+    assert rules.reviewed.gt(100).sum() > 20
+    assert not rules.significant.any()
 
 
 def test_one_large_ring_is_one_piece_of_evidence():

@@ -16,6 +16,8 @@ from graphad_neo4j.graph import Graph
 
 _LARGEST_RING = 40
 """More linked anomalies than this are a region of the graph rather than one scheme."""
+_PEERS = 100
+"""Reviewed nodes that are enough for a base rate."""
 
 
 class Reviews(NamedTuple):
@@ -23,7 +25,7 @@ class Reviews(NamedTuple):
     """Those whose label may be used, in an order that has nothing to do with their ids."""
     anomalous: Bools
     band: Ints
-    """The same for nodes of one label whose degrees lie between the same powers of two."""
+    """The same for nodes of one label and like degree."""
     units: Ints
     """Per node, its case or else its subgraph; and in a second row, its ring of anomalies."""
 
@@ -37,19 +39,32 @@ class Reviews(NamedTuple):
         if not usable.any():
             return None
         nodes, anomalous = np.flatnonzero(usable), graph.truth == 1
-        band = np.frexp(degrees)[1] + 64 * graph.labels.codes.astype(np.int64)
+        band = np.zeros(graph.node_count, np.int64)
+        band[nodes] = _bands(graph.labels.codes[nodes], degrees[nodes])
         units = np.array([_pieces(parse, focused), len(parse.parent) + _rings(graph, anomalous)])
         return cls(nodes[np.argsort(mix(nodes))], anomalous, band, units.astype(np.int32))
 
     def evidence(self, found: Found) -> Floats:
         """Per match: 1, whether its centre is an anomaly, and the share of anomalies in its band.
 
-        That share is among the nodes that were asked, so a ring counts once on both sides.
+        That share is among the nodes that were asked, which a ring's are not once it has a match.
         """
         centres, asked = found.nodes[:, 0], self.nodes[found.asked]
         peers, own = self.band[asked], self.band[centres]
         base_rate = np.bincount(peers, self.anomalous[asked])[own] / np.bincount(peers)[own]
         return np.column_stack([np.ones(len(centres)), self.anomalous[centres], base_rate])
+
+
+def _bands(labels: Ints, degrees: Ints) -> Ints:
+    """Degrees between the same powers of two, cut finer wherever there are enough nodes.
+
+    With many labels, even the step from 4 links to 7 would pass for the effect of a shape.
+    """
+    octave = labels.astype(np.int64) << 40 | np.frexp(degrees)[1].astype(np.int64) << 32
+    ordered = np.sort(octave | degrees)
+    start, rank, stop = np.searchsorted(ordered, [octave, octave | degrees, octave + 2**32])
+    last = np.maximum((stop - start) // _PEERS - 1, 0)
+    return np.asarray(start + np.minimum((rank - start) // _PEERS, last))
 
 
 def _pieces(parse: Parse, focused: Ints) -> Ints:
