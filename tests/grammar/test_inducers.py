@@ -117,6 +117,21 @@ def test_a_tidy_ring_sheds_a_doubtful_link_but_a_fan_keeps_a_doubtful_spoke():
     assert sorted(map(sorted, found)) == [[0, 1, 2, 3], list(range(10, 17))]
 
 
+@pytest.mark.parametrize(
+    ("shape", "name", "size"), [(graphs.fan_in(5), "fan-in", 6), (graphs.chain(6), "chain", 12)]
+)
+def test_a_link_between_two_known_findings_joins_them_only_into_a_tidy_shape(shape, name, size):
+    edges, _ = tangle(6)
+    edges += [(start + u, start + v) for start in (1000, 2000) for u, v in shape]
+    graph = graph_of([*edges, (1005, 2000)])
+    graph = replace(graph, truth=(graph.ids >= 1000).astype(float))
+    result = grammar(held_out=0).fit(graph, [range(1000, 1006), range(2000, 2006)]).result_
+    assert result.trained.any()
+    for node in (1000, 2000):
+        explanation = result.explain(node)
+        assert (explanation.rules[0].name, len(explanation.members)) == (name, size)
+
+
 def test_clustering_keeps_communities_together_up_to_one_root():
     cliques = [(4 * k + u, 4 * k + v) for k in range(12) for u, v in graphs.clique(4)]
     ties = [(4 * k, (4 * k + 5) % 48) for k in range(12)]

@@ -9,10 +9,12 @@ import numpy as np
 from graphad_neo4j.arrays import Array, Ints
 from graphad_neo4j.grammar.flat import classes, distinct
 from graphad_neo4j.grammar.level import Level
+from graphad_neo4j.grammar.pockets import tidy
 
 # At each node, a set is compared with so many earlier sets, lest a shared hub cost their square.
 _SETS_COMPARED = 4
 _HUBS_CHECKED = 16
+_FEWEST_IN_SCHEME = 4
 
 
 def findings(level: Level, sets: list[Ints]) -> Ints:
@@ -54,6 +56,24 @@ def findings(level: Level, sets: list[Ints]) -> Ints:
     owner = np.append(finding, -1)[_granted(len(level), nodes, holder, of_hub)]
     owner[heads] = finding
     return owner
+
+
+def without_fusions(level: Level, sets: list[Ints], rings: list[Ints]) -> list[Ints]:
+    """The rings, but for those that only tangle up several findings: one ordinary payment between
+    two schemes would otherwise cost both their names."""
+    if not sets:
+        return rings
+    owner, root = findings(level, sets), np.arange(len(level))
+    for ring in rings:
+        parts, sizes = np.unique(owner[ring], return_counts=True)
+        if len(parts) > 1 and parts[0] >= 0 and sizes.min() >= _FEWEST_IN_SCHEME:
+            root[ring] = ring[0]
+    inner = root[level.low] == root[level.high]
+    low, high, back = level.low[inner], level.high[inner], level.arc[inner] & 1
+    ends = np.where(back, [high, low], [low, high]).astype(np.int64)
+    source, target = np.unique(ends, axis=1)
+    neat = tidy(source, target, root, level.alphabet.directed)
+    return [ring for ring in rings if root[ring[-1]] != ring[0] or neat[ring[0]]]
 
 
 def _granted(count: int, nodes: Ints, holder: Ints, turn: Array) -> Ints:

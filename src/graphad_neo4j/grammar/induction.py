@@ -13,6 +13,7 @@ from graphad_neo4j.arrays import Bools, Floats, Ints
 from graphad_neo4j.errors import InputError
 from graphad_neo4j.grammar.bits import LARGEST_GROUP
 from graphad_neo4j.grammar.clustering import contract_clusters
+from graphad_neo4j.grammar.findings import without_fusions
 from graphad_neo4j.grammar.flat import id_hashes
 from graphad_neo4j.grammar.focus import contract_focus
 from graphad_neo4j.grammar.greedy import contract_greedily
@@ -56,7 +57,9 @@ class Induction:
         options, graph = self.options, self.graph
         inducer, truth = self._remembered() if self.known else self._chosen()
         level, contraction = Level.of(graph), Contraction(graph.node_count, options.max_vertices)
-        found = [*sets, *(self._rings(level, truth) if inducer == "guided" else ())]
+        found = list(sets)
+        if inducer == "guided":
+            found += without_fusions(level, sets, self._rings(level, truth))
         self.covers = contract_focus(contraction, level, found, graph)[: len(sets)]
         size = min(options.piece_size, options.max_vertices)
         if inducer in ("sampling", "learned"):
