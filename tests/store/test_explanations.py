@@ -124,6 +124,25 @@ def test_the_database_alone_explains_as_the_result_does_and_follows_verdicts(db)
     assert again.counts == judged.counts == {"confirmed": 2, "clean": 4, "unreviewed": 3}
 
 
+def test_a_dismissal_does_not_clear_a_subgraph_with_a_known_anomaly(db):
+    cypher(
+        db,
+        """
+        UNWIND range(0, 9) AS i
+        CREATE (:Account {iban: 'a' + i})
+               -[:PAID {amount: CASE WHEN i < 3 THEN 9000 - i ELSE 10 + i END, at: i}]->
+               (:Account {iban: 'b' + i, bad: CASE WHEN i = 1 THEN true END})
+        """,
+    )
+    result = analysed(db, truth="bad")
+    db.write(result)
+    cases = {members[0]: case_id for case_id, members in result.cases.members.items()}
+    for lead in ("a1", "a2"):
+        db.verdict(cases[lead], "dismissed", by="test")
+    again = analysed(db, truth="bad").explain("a0")
+    assert db.explain("a0").counts == again.counts == {"confirmed": 1, "clean": 1, "unreviewed": 7}
+
+
 @pytest.mark.slow
 def test_zooming_out_in_the_database(db):
     town(db)

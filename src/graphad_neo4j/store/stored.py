@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from graphad_neo4j.cases import CONFIRMED, DISMISSED
 from graphad_neo4j.errors import DatabaseError
 from graphad_neo4j.explanation import Explanation, explain_from
 from graphad_neo4j.explanation_sources import SHOWN, Cover, Facts
@@ -21,7 +22,6 @@ from graphad_neo4j.store.templates import named_node, run_template
 from graphad_neo4j.store.write_rules import FACT_LISTS, INSTANCE_LISTS
 from graphad_neo4j.template_files import template
 
-_STATUS_OF_VERDICT = {"confirmed": "confirmed", "dismissed": "clean"}
 _ALL = 2**31 - 1
 
 
@@ -101,26 +101,49 @@ class StoredResults:
             each: status for status, it in INSTANCE_LISTS.items() for each in rule[_column(it)]
         }
         counts[at_run.pop(own, "unreviewed")] -= 1
-        verdicts, shown = self._verdicts(), dict.fromkeys(counts, 0)
+        judged, shown = self._judged(list(at_run)), dict.fromkeys(counts, 0)
         statuses = {}
         for each, status in at_run.items():
-            # A case's subgraph is the outermost thing that was judged, so its parts follow it.
-            judged = [verdicts[it] for it in _outwards(each) if it in verdicts] if verdicts else []
-            if judged and judged[0] != status:
-                statuses[each] = judged[0]
-                counts[status], counts[judged[0]] = counts[status] - 1, counts[judged[0]] + 1
+            # A known anomaly outweighs a dismissal, as it does in a run.
+            if status != "confirmed" and judged.get(each, status) != status:
+                now = statuses[each] = judged[each]
+                counts[status], counts[now] = counts[status] - 1, counts[now] + 1
             elif shown[status] < SHOWN:
                 statuses[each], shown[status] = status, shown[status] + 1
         return statuses, counts
 
-    def _verdicts(self) -> dict[str, str]:
-        """By subgraph. Some may have been given since the run."""
-        rows = self.connection.read(
-            f"MATCH (it:{CASE} {{prefix: $prefix}}) WHERE it.verdict IN $verdicts "
-            "RETURN it.subgraphId AS subgraph, it.verdict AS verdict ORDER BY verdict DESC",
-            {"prefix": self.ledger.prefix, "verdicts": list(_STATUS_OF_VERDICT)},
+    def _judged(self, subgraph_ids: list[str]) -> dict[str, str]:
+        """The status that verdicts give them, some of which may have come since the run."""
+        cases = self.connection.read(
+            f"MATCH (it:{CASE} {{prefix: $prefix}}) "
+            "WHERE it.verdict IS NOT NULL OR it.previousId IS NOT NULL "
+            "RETURN it.caseId AS id, it.previousId AS previous, it.standing AS standing, "
+            "toLower(trim(toStringOrNull(it.verdict))) AS verdict, "
+            "split(it.subgraphId, '/')[0] AS root",
+            {"prefix": self.ledger.prefix},
         )
-        return {row["subgraph"]: _STATUS_OF_VERDICT[row["verdict"]] for row in rows}
+        doubted = {case["previous"] for case in cases if case["verdict"] != DISMISSED}
+        cases = [
+            case for case in cases if case["verdict"] == CONFIRMED or case["id"] not in doubted
+        ]
+        # A verdict is about these members only, and not about a hub's other neighbours.
+        bad, fine = (
+            {
+                node
+                for it in cases
+                if it["verdict"] == verdict
+                for node in json.loads(it["standing"])
+            }
+            for verdict in (CONFIRMED, DISMISSED)
+        )
+        roots = {case["root"] for case in cases}
+        near = [each for each in subgraph_ids if each.partition("/")[0] in roots]
+        members = self._members(near)["id"].map(str).groupby(level=0).agg(set)
+        return {
+            str(each): "confirmed" if nodes & bad else "clean"
+            for each, nodes in members.items()
+            if nodes & bad or nodes <= fine
+        }
 
     def _members(self, subgraph_ids: list[str]) -> pd.DataFrame:
         """Indexed by the subgraph that was asked for."""
@@ -133,14 +156,11 @@ class StoredResults:
             "ORDER BY id",
             {"subgraphs": subgraph_ids},
         )
-        return pd.DataFrame(rows).set_index("asked")
+        columns = ["asked", "id", "subgraph_id", "rule_ids", "score"]
+        return pd.DataFrame(rows, columns=columns).set_index("asked")
 
     def _stored(self, column: str) -> str:
         return property_name(self.ledger.prefix, column)
-
-
-def _outwards(subgraph_id: str) -> list[str]:
-    return [subgraph_id[: end.end()] for end in re.finditer("/", subgraph_id)][::-1]
 
 
 def _column(stored: str) -> str:
