@@ -115,7 +115,7 @@ def explain_from(source: Source, node_id: Hashable, up: int) -> Explanation:
         name += " of nodes and subgraphs"
     roles = roles_in(name, members, cover.edges, source.directed)
     lift = _lift_elsewhere(rule, cover.facts)
-    structural, conclusion = _conclusion(rule, lift, len(members))
+    structural, conclusion = _conclusion(rule, lift, len(members), cover.counts)
     others = cover.others[["subgraph_id", "score", "members"]]
     confirmed, clean, leads = (
         others[cover.others["status"] == each].head(SHOWN).reset_index(drop=True)
@@ -168,16 +168,26 @@ def _lift_elsewhere(rule: Facts, subgraph: Facts) -> Lift | None:
     return Lift.of(rest[0], rest[1], round(rest[2], 9), limit) if rest[0] else None
 
 
-def _conclusion(rule: Facts, lift: Lift | None, size: int) -> tuple[bool | None, str]:
+def _conclusion(
+    rule: Facts, lift: Lift | None, size: int, counts: dict[str, int]
+) -> tuple[bool | None, str]:
     if rule["name"] == "single node":
         return False, f"Its rule covers nothing else, so {_NONE}."
     if lift and lift.significant:
         return True, "This shape goes with known anomalies."
     if "support" not in rule:
-        return None, "Its matches were not counted, so this rule has no support or lift."
+        fixed = patterns_of(Shape.from_text(rule["shape"]))
+        why = "Its matches were not counted" if fixed else "It has no fixed pattern to search for"
+        return None, f"{why}, so this rule has no support or lift."
     if rule["support"] < COMMON_FROM:
         if lift:
             return None, "The reviewed matches do not show that this shape goes with anomalies."
+        if counts["confirmed"] or counts["clean"]:
+            return None, (
+                "It is open whether the shape is a bad sign. The reviewed subgraphs below are no "
+                "test of it: their labels taught the grammar, came after the run, or lie at no "
+                "separate match's centre."
+            )
         return None, "Without other reviewed matches, it is open whether the shape is a bad sign."
     if size > (smallest := len(patterns_of(Shape.from_text(rule["shape"]))[0].labels)):
         return None, (

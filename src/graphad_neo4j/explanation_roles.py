@@ -7,12 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from graphad_neo4j.wording import amount, counted, listed, moment
+from graphad_neo4j.wording import counted, listed, moment
 
 _BY_LINKS = {(True, True): "intermediary", (False, True): "source", (True, False): "receiver"}
 _OF_EQUALS = ("cycle", "round trip", "clique", "near-clique")
 _PASSING_ON = ("chain", "comb", "cycle", "round trip")
 """The same money takes several steps in these, so the sum of their amounts would mislead."""
+
+
+def to_the_cent(value: float) -> str:
+    """Evidence is not rounded: 9,999.99 is under a threshold that 10,000 is not."""
+    return f"{value:,.2f}".removesuffix(".00") if 1 <= abs(value) < 1e15 else f"{value:.8g}"
 
 
 def roles_in(name: str, members: list[Any], edges: pd.DataFrame, directed: bool) -> dict[Any, str]:
@@ -49,7 +54,12 @@ def subgraph_sentence(name: str, roles: dict[Any, str], edges: pd.DataFrame) -> 
         cast.setdefault(role, []).append(member)
     told, weights = counted(len(edges), "relationship"), edges["weight"].astype(float)
     summed = weights.count() > 1 and name not in _PASSING_ON
-    total = f", {amount(weights.sum())} in all" if summed else ""
+    total = f", {to_the_cent(weights.sum())} in all" if summed else ""
+    onward = edges["source"] != edges["target"]
+
+    def through(end: str, node: Any) -> str:
+        return to_the_cent(weights[onward & edges[end].isin([node])].sum())
+
     # The edges come from the database as it is now, so a role may have lost its node.
     match name, cast:
         case "single node", _:
@@ -58,15 +68,17 @@ def subgraph_sentence(name: str, roles: dict[Any, str], edges: pd.DataFrame) -> 
             place = f"A pair from {source} to {receiver}"
         case "fan-in", {"collector": [hub], "sender": crowd}:
             place = f"A fan-in from {counted(len(crowd), 'node')} into {hub}"
+            if not (onward & edges["target"].isin([hub])).all():  # What goes on would count twice.
+                total = f", with {through('target', hub)} gathered"
         case "fan-out", {"source": [hub], "receiver": crowd}:
             place = f"A fan-out from {hub} to {counted(len(crowd), 'node')}"
+            if not (onward & edges["source"].isin([hub])).all():
+                total = f", with {through('source', hub)} sent"
         case "star", {"centre": [hub], "spoke": crowd}:
             place = f"A star of {counted(len(crowd), 'node')} around {hub}"
         case "scatter-gather", {"source": [start], "intermediary": crowd, "collector": [end]}:
             place = f"A scatter-gather from {start} through {counted(len(crowd), 'node')} to {end}"
-            sent = amount(weights[edges["source"].isin([start])].sum())
-            gathered = amount(weights[edges["target"].isin([end])].sum())
-            total = f", with {sent} sent and {gathered} gathered"
+            total = f", with {through('source', start)} sent and {through('target', end)} gathered"
         case "chain", {"source": [start], "receiver": [end]}:
             place = f"A chain of {counted(len(roles), 'node')} from {start} to {end}"
         case "comb", {"source": [start]}:
@@ -76,7 +88,7 @@ def subgraph_sentence(name: str, roles: dict[Any, str], edges: pd.DataFrame) -> 
     if edges.empty:
         return f"{place}."
     if weights.count():
-        extremes = dict.fromkeys(map(amount, (weights.min(), weights.max())))
+        extremes = dict.fromkeys(map(to_the_cent, (weights.min(), weights.max())))
         told += f" of {' to '.join(extremes)}{total}"
     return f"{place}: {told}{_period(edges['time'].dropna())}."
 
@@ -103,6 +115,6 @@ def role_sentence(
     links = []
     for word, rows in (ways if directed else {"to": sends != receives}).items():
         weights = edges["weight"][rows].dropna().astype(float)
-        total = "" if weights.empty else f" ({amount(weights.sum())})"
+        total = "" if weights.empty else f" ({to_the_cent(weights.sum())})"
         links += [f"{word} {counted(other[rows].nunique(), 'node')}{total}"] * bool(rows.any())
     return f"{node} is {article} {role}{f', with links {listed(links)}' * bool(links)}."

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from graphad_neo4j.explanation_roles import role_sentence
+from graphad_neo4j.explanation_roles import role_sentence, to_the_cent
 from graphad_neo4j.result import ranking_column
 from graphad_neo4j.wording import abridged, amount, counted, listed, moment
 
@@ -64,25 +64,27 @@ def _subgraph(it: Explanation) -> Iterator[str]:
     yield it.sentence
     if len(it.members) > 1:
         yield role_sentence(it.id, it.roles, it.edges, it.directed)
-    yield from _edge_lines(it.edges, it.directed)
+    yield from _edge_lines(it.edges, it.id, it.directed)
     if it.strays:
         yield f"Beside the rule's shape, these nodes have {counted(it.strays, 'stray link')}."
 
 
-def _edge_lines(every: pd.DataFrame, directed: bool) -> Iterator[str]:
-    edges = every
-    if len(edges) == 0:
+def _edge_lines(every: pd.DataFrame, node: Hashable, directed: bool) -> Iterator[str]:
+    """The heaviest, but the node's own have half of the places to themselves."""
+    if len(every) == 0:
         return
-    if edges["weight"].notna().any():
-        heaviest = edges["weight"].astype(float).nlargest(_EDGES_SHOWN)
-        edges = edges.loc[heaviest.index.sort_values()]
+    ranked = every.loc[
+        every["weight"].astype(float).sort_values(ascending=False, kind="stable").index
+    ]
+    own = ranked.index[ranked["source"].isin([node]) | ranked["target"].isin([node])]
+    shown = own[: _EDGES_SHOWN // 2].append(ranked.index).unique()[:_EDGES_SHOWN]
     cells = [
         (
             f"{edge['source']} -{edge['type']}-{'>' * directed} {edge['target']}",
-            "" if pd.isna(edge["weight"]) else amount(edge["weight"]),
+            "" if pd.isna(edge["weight"]) else to_the_cent(edge["weight"]),
             "" if pd.isna(edge["time"]) else moment(edge["time"]),
         )
-        for edge in edges.head(_EDGES_SHOWN).to_dict("records")
+        for edge in every.loc[shown.sort_values()].to_dict("records")
     ]
     link_width, weight_width = (max(len(row[column]) for row in cells) for column in (0, 1))
     for link, weight, time in cells:

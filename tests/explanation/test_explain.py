@@ -71,6 +71,28 @@ def test_every_member_of_every_shape_is_explained_without_amounts(shape, directi
         assert "nan" not in str(explanation)
 
 
+def test_amounts_keep_their_cents_and_what_a_hub_passes_on_counts_once():
+    rows = [(f"m{at}", "hub", 9999.99 - at) for at in range(20)] + [("hub", "out", 150_000)]
+    table = pd.DataFrame(rows, columns=["source", "target", "amount"])
+    explanation = Grammar().fit(ga.Graph.from_pandas(table, weight="amount")).result_.explain("m19")
+    assert explanation.sentence == (
+        "A fan-in from 20 nodes into hub: 21 relationships of 9,980.99 to 150,000, "
+        "with 199,809.80 gathered."
+    )
+    rows = [line.split() for line in str(explanation).split("\n") if "->" in line]
+    amounts = {row[0]: row[-1] for row in rows}
+    assert len(amounts) == 12
+    assert (amounts["m0"], amounts["m19"]) == ("9,999.99", "9,980.99")  # the lightest, but its own
+
+
+def test_labels_that_taught_the_grammar_are_listed_but_are_no_evidence():
+    graph, schemes = with_schemes(graphs.scatter_gather(4), 3)
+    explanation = Grammar(held_out=0).fit(graph, schemes).result_.explain(FIRST)
+    assert explanation.counts["confirmed"] == 2
+    assert (explanation.lift, explanation.structural) == (None, None)
+    assert "are no test of it" in explanation.conclusion
+
+
 def test_other_instances_are_confirmed_clean_or_leads():
     graph, schemes = with_schemes(graphs.scatter_gather(4), 6)
     truth = pd.Series(graph.truth, graph.ids)
