@@ -32,7 +32,7 @@ def with_cases(result: Result, cases: Sequence[Case], near_misses: Sequence[Case
     table = case_table(result.graph, cases)
     table["standing"] = _standings(result, table)
     result = replace(result, tables=result.tables | {"cases": table})
-    result = result if stored is None else reviewed(result, stored)
+    result = result if stored is None else _without_echoes(reviewed(result, stored), stored)
     if count := result.cases["resembles_id"].count():
         note = f"Raised {counted(count, 'case')} for resembling a confirmed one."
         result.notes = [*result.notes, note]
@@ -45,6 +45,17 @@ def reviewed(result: Result, stored: pd.DataFrame) -> Result:
         return result
     cases = identified(result.cases, stored, alone="score" not in result.nodes)
     return without_dismissed(replace(result, tables=result.tables | {"cases": cases}))
+
+
+def _without_echoes(result: Result, stored: pd.DataFrame) -> Result:
+    """That the members of a confirmed ring resemble known cases is nothing new to review."""
+    cases, standings = result.cases, stored["standing"][stored["verdict"] == CONFIRMED]
+    confirmed = {member for each in standings for member in json.loads(each)}
+    waiting = cases["standing"][
+        (cases["method"] == _LEARNS_FROM_VERDICTS) & cases["verdict"].isna()
+    ]
+    echoes = [case_id for case_id, it in waiting.items() if confirmed.issuperset(json.loads(it))]
+    return replace(result, tables=result.tables | {"cases": cases.drop(echoes)})
 
 
 def _with_look_alikes(

@@ -219,6 +219,17 @@ def test_a_confirmed_case_raises_only_what_is_like_it():
     assert result.nodes.loc[53, "reason"].endswith(f"the confirmed case {stored.index[0]}.")
 
 
+def test_the_classifier_does_not_bring_a_confirmed_ring_back_in_pieces():
+    first = run([RING, ring(range(20, 24))])
+    graph = replace(first.graph, stored_cases=judged(first, "confirmed", None))
+    found = [
+        Case(Suspect(np.array([it]), np.arange(0), 0.0, "like", "Like."), 0.8, by, lasting=True)
+        for it, by in [(0, "classifier"), (1, "classifier"), (2, "oddball"), (20, "classifier")]
+    ]
+    result = with_cases(Result(graph, first.nodes), found)
+    assert result.cases["lead"].tolist() == [2, 20]
+
+
 def test_look_alikes_of_more_dismissed_than_confirmed_cases_are_not_raised():
     first = run([ring(range(start, start + 4)) for start in (0, 10, 20)])
     stored = judged(first, "confirmed", "dismissed", "dismissed")
