@@ -119,6 +119,15 @@ def test_stream_and_stats_cannot_write_whatever_the_worker_asks(bank, fake_worke
             "LOAD CSV FROM 'file:///a.csv' AS row MATCH (source)-->(target) RETURN source, target",
             "cannot use LOAD CSV",
         ),
+        (
+            "MATCH (source)-->(target) RETURN source, target, "
+            "[_ IN [1] | COUNT { LOAD CSV FROM 'file:///a.csv' AS row RETURN row }][0] AS weight",
+            "cannot use LOAD CSV",
+        ),
+        (
+            "CALL graphad.edges.stream() YIELD source, target RETURN source, target",
+            "A projection cannot call graphad.edges.stream",
+        ),
         ("MATCH (source:Acount)-->(target) RETURN source, target", "Did you mean Account?"),
         ("MATCH (source) RETRN source", "The query is not valid."),
     ],
@@ -176,8 +185,8 @@ def test_a_reply_too_large_for_a_message_is_refused_and_the_call_goes_on(bank, f
 def test_streams_cannot_fill_the_heap(start_server):
     def script(line):
         line.take_call()
-        for _ in range(next(megabytes)):
-            line.send(Kind.PAGE, "RETURN 1.0 AS oddballScore", {"ballast": bytes(2**20)})
+        for _ in range(8 * next(megabytes)):  # Java would round a whole megabyte up to two
+            line.send(Kind.PAGE, "RETURN 1.0 AS oddballScore", {"ballast": bytes(2**17)})
         line.send(Kind.END)
         line.rest()
 

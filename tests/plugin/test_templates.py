@@ -65,13 +65,15 @@ def test_a_wrong_call_is_told_why(stored, call, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    "text",
     [
-        ("CREATE (node:Intruder) RETURN node", "not allowed"),
-        ("LOAD CSV FROM 'file:///a.csv' AS id RETURN id", "tampered"),
+        "CREATE (node:Intruder) RETURN node",
+        "LOAD CSV FROM 'file:///a.csv' AS id RETURN id",
+        "RETURN [_ IN [1] | COLLECT { load/**/csv FROM 'file:///a.csv' AS row RETURN row }] AS id",
+        "CALL dbms.listConnections() YIELD connectionId RETURN connectionId AS id",
     ],
 )
-def test_a_changed_template_can_only_read(stored, text, message):
+def test_a_changed_template_can_only_read(stored, text):
     run(
         stored,
         "CREATE (:GraphadRun {prefix: 'changed', startedAt: datetime(), templateNames: ['top'], "
@@ -80,6 +82,6 @@ def test_a_changed_template_can_only_read(stored, text, message):
         text=text,
     )
     try:
-        assert message in refusal(stored, "CALL graphad.top(1, 'changed')")
+        assert "tampered" in refusal(stored, "CALL graphad.top(1, 'changed')")
     finally:
         run(stored, "MATCH (it:GraphadRun {prefix: 'changed'}) DELETE it")

@@ -63,6 +63,8 @@ def test_a_query_that_would_change_anything_is_not_run(db):
         f"{MATCH} {ENDS} }} DETACH DELETE source WITH * CALL () {{ RETURN 1 AS x",
         "CREATE INDEX FOR (n:Account) ON (n.age)",
         f"LOAD CSV FROM 'file:///none.csv' AS row {MATCH} {ENDS}",
+        f"{MATCH} {ENDS}, [_ IN [1] | COUNT {{ load/**/csv FROM 'file:///none.csv' AS row "
+        "RETURN row }][0] AS weight",
     ]:
         with pytest.raises(ga.InputError, match=r"could change|not valid|cannot use"):
             db.read(cypher=query)

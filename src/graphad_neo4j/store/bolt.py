@@ -142,6 +142,9 @@ def _rows(result: neo4j.Result) -> list[Row]:
 
 def _operators(plan: Mapping[str, Any]) -> Iterator[str]:
     yield plan.get("operatorType", "").partition("@")[0]
+    # A subquery inside an expression has no operators in the plan, only its text.
+    if "LOAD CSV " in plan.get("args", {}).get("Details", ""):
+        yield "LoadCSV"
     for child in plan.get("children", ()):
         yield from _operators(child)
 

@@ -20,8 +20,9 @@ import org.neo4j.procedure.TerminationGuard;
 final class Job {
     private static final int MOST_STATEMENTS = 64;
     private static final int POLL_MILLIS = 50;
+    private static final String THREAD_NAME = "graphad";
     private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "graphad");
+        Thread thread = new Thread(work, THREAD_NAME);
         thread.setDaemon(true);
         return thread;
     });
@@ -46,6 +47,10 @@ final class Job {
     private record Outcome(String status, String error) {}
 
     Job(String id, String procedure, GraphDatabaseService database) {
+        // The outer job would keep its turn at the worker while this one waits for a turn.
+        if (Thread.currentThread().getName().equals(THREAD_NAME)) {
+            throw new Failure("A projection cannot call " + procedure + ". Write its results first, and project those.");
+        }
         this.id = id;
         this.procedure = procedure;
         statements = new Statements(database, link);

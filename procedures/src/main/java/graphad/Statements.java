@@ -60,9 +60,16 @@ final class Statements {
         abandon();
     }
 
+    /** A subquery inside an expression has no operators in the plan, only its text. */
     static Stream<String> operators(ExecutionPlanDescription plan) {
+        boolean loads = String.valueOf(plan.getArguments().get("Details")).contains("LOAD CSV ");
         Stream<String> below = plan.getChildren().stream().flatMap(Statements::operators);
-        return Stream.concat(Stream.of(plan.getName()), below);
+        return Stream.concat(Stream.of(loads ? "LoadCSV" : plan.getName()), below);
+    }
+
+    /** Unlike a procedure's mode, this rules out the procedures that administer the server. */
+    static boolean onlyReads(Result plan) {
+        return plan.getQueryExecutionType().queryType() == QueryType.READ_ONLY;
     }
 
     private Packer run(Request request) throws IOException {
@@ -111,9 +118,8 @@ final class Statements {
     private static Packer plan(Request request, Result result) {
         Map<String, String> warnings = new HashMap<>();
         result.getGqlStatusObjects().forEach(each -> warnings.put(each.gqlStatus(), each.statusDescription()));
-        boolean readOnly = result.getQueryExecutionType().queryType() == QueryType.READ_ONLY;
         List<String> operators = operators(result.getExecutionPlanDescription()).toList();
-        return Packer.of(request.id(), result.columns(), readOnly, operators, warnings);
+        return Packer.of(request.id(), result.columns(), onlyReads(result), operators, warnings);
     }
 
     /** In the form of SHOW CONSTRAINTS. */

@@ -114,10 +114,11 @@ public class Templates {
         }
     }
 
-    /** Others may have changed the text in the database. The mode already keeps it from writing. */
+    /** Others may have changed the text in the database. It would run with this caller's rights. */
     private Result execute(String text, Map<String, Object> parameters) {
         try (Result plan = tx.execute("EXPLAIN " + text, parameters)) {
-            if (Statements.operators(plan.getExecutionPlanDescription()).anyMatch(REACHING_OUT.asPredicate())) {
+            Stream<String> operators = Statements.operators(plan.getExecutionPlanDescription());
+            if (!Statements.onlyReads(plan) || operators.anyMatch(REACHING_OUT.asPredicate())) {
                 throw new Failure("The stored template has been tampered with, so it was not run.");
             }
         }
