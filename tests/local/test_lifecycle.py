@@ -81,6 +81,7 @@ def test_two_processes_start_one_server_and_a_deleted_home_starts_afresh(unstart
 
     abandoned = psutil.Process(pids.pop())
     column(unstarted, "CREATE ({name: 'gone'})")
+    abandoned.suspend()  # or it might make new files while the old ones go
     shutil.rmtree(unstarted.home)
     unstarted.start()
     assert not processes.is_alive(abandoned)

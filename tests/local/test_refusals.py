@@ -92,6 +92,7 @@ def test_ctrl_c_during_start_leaves_no_process(unstarted, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         unstarted.start()
     assert not processes.is_alive(launched[0])
+    assert not unstarted.status().running
 
 
 def test_free_ports_are_kept_and_taken_ones_replaced():

@@ -86,11 +86,21 @@ def test_statements_run_as_the_calling_user(bank, server, fake_worker):
     assert wait_for(lambda: worker.outcomes)[0][1] == [["username"], "other"]
 
 
-def test_a_timeout_or_a_cancel_hangs_up_on_the_worker(bank, fake_worker):
+def test_a_cancel_hangs_up_on_the_worker(bank, fake_worker):
     worker = fake_worker(lambda line: (line.take_call(), line.send(Kind.ACCEPTED), line.rest()))
     call(bank, "oddball.write", detach=True, jobId="endless")
     assert run(bank, "CALL graphad.cancel('endless')")[0]["status"] == "cancelled"
     wait_for(lambda: worker.outcomes)
-    with pytest.raises(Neo4jError, match=r"(?i)timeout|terminated"):
-        run(bank, neo4j.Query("CALL graphad.oddball.stats({jobId: 'late'})", timeout=0.5))
-    wait_for(lambda: not run(bank, "CALL graphad.listProgress('late')"))
+
+
+def test_a_timeout_hangs_up_on_the_worker(bank, fake_worker):
+    calls = []
+    worker = fake_worker(lambda line: (calls.append(line.take_call()), line.rest()))
+
+    def times_out_at_the_worker():  # on a slow machine, the time can be up before it is reached
+        with pytest.raises(Neo4jError, match=r"(?i)timeout|terminated"):
+            run(bank, neo4j.Query("CALL graphad.oddball.stats()", timeout=0.5))
+        return calls
+
+    wait_for(times_out_at_the_worker)
+    wait_for(lambda: worker.outcomes)

@@ -1,5 +1,6 @@
 """A real worker: strangers, noise, a full queue, and computations that end badly."""
 
+import os
 import random
 import signal
 import socket
@@ -10,8 +11,10 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from graphad_neo4j.errors import InputError
+from graphad_neo4j.worker.channel import Channel
 from graphad_neo4j.worker.packing import pack
 from graphad_neo4j.worker.protocol import GREETING, HEADER, Kind, frame
+from graphad_neo4j.worker.runner import answer
 from graphad_neo4j.worker.settings import Settings
 from tests.plugin.calls import call, refusal, run
 from tests.plugin.workers import SECRET, Line, OwnWorker, is_alive, settings_text, wait_for
@@ -73,6 +76,15 @@ def test_variables_win_and_the_default_is_loopback(tmp_path, monkeypatch):
     settings = Settings.read(file)
     assert (settings.host, settings.port) == ("127.0.0.1", 2)
     assert SECRET not in repr(settings)
+
+
+def test_a_call_whose_worker_has_ended_ends_without_a_traceback(caplog):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb", buffering=0) as out:
+        channel = Channel(out)
+        channel.close(failure := answer(channel, pack("oddball.list", {}, "neo4j", [])))
+    assert (failure, caplog.text) == ("The worker has ended.", "")
 
 
 @pytest.mark.slow

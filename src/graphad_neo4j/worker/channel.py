@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from queue import SimpleQueue
 from threading import Lock
@@ -33,7 +33,9 @@ class Channel:
 
     def close(self, failure: str | None) -> None:
         """A thread that is left over from this call can never speak to the next caller."""
-        self._write(Kind.FAILED if failure else Kind.END, (failure or "").encode(errors="replace"))
+        kind = Kind.FAILED if failure else Kind.END
+        with suppress(DatabaseError):
+            self._write(kind, (failure or "").encode(errors="replace"))
 
     @contextmanager
     def asking(self, *request: Any) -> Iterator[Replies]:
@@ -54,7 +56,10 @@ class Channel:
         with self._lock:
             if self._out is None:
                 raise DatabaseError("The call is over.")
-            self._out.write(frame(kind, body))
-            self._out.flush()
+            try:
+                self._out.write(frame(kind, body))
+                self._out.flush()
+            except OSError:
+                raise DatabaseError("The worker has ended.") from None
             if kind in (Kind.END, Kind.FAILED):
                 self._out = None
