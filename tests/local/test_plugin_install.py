@@ -69,6 +69,9 @@ def test_after_sudo_the_secret_belongs_to_neo4j(neo4j_home):
     os.chown(neo4j_home / "plugins", 7474, 7474)
     install(neo4j_home)
     assert (neo4j_home / "plugins" / "graphad.conf").stat().st_uid == 7474
+    os.chown(neo4j_home / "plugins", 0, 0)
+    install(neo4j_home, "--port", "7000")
+    assert (neo4j_home / "plugins" / "graphad.conf").stat().st_uid == 7474
 
 
 @pytest.mark.parametrize(

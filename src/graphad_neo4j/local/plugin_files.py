@@ -53,14 +53,14 @@ class PluginFiles:
 
     def configure(self, port: int | None) -> None:
         """An existing file keeps its secret and whatever else was set in it."""
+        # After sudo, Neo4j's account must be able to read the secret, as it could before.
+        owner = (self.config if self.config.exists() else self.folder).stat()
         if not self.config.exists():
             header = "# Read by the graphad plugin at each call, and by graphad serve at its start."
             write_private(self.config, f"{header}\nsecret={secrets.token_hex(32)}\n")
         if port is not None:
             set_key(self.config, "port", str(port), quote_mode="never")
-        # After sudo, Neo4j's account must be able to read the secret.
-        if not self.secret_is_the_servers():
-            owner = self.folder.stat()
+        if self.config.stat().st_uid != owner.st_uid:
             with suppress(PermissionError):
                 os.chown(self.config, owner.st_uid, owner.st_gid, follow_symlinks=False)
 

@@ -13,6 +13,12 @@ _DEFAULTS = {
     "server.directories.import": "import",  # or LOAD CSV could read any file of the user's
     "db.tx_log.preallocate": "false",  # 256 MB for each database, even an empty one
     "db.tx_log.rotation.retention_policy": "keep_none",  # only backups need old logs
+    # Browser's page loads analytics and fonts from elsewhere, whatever the telemetry switches say.
+    "dbms.security.http_static_content_security_policy_header": (
+        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+        "base-uri 'none'; object-src 'none'; frame-ancestors 'none'; "
+        f"connect-src 'self' ws://{HOST}:* ws://localhost:*"
+    ),
 }
 _LEAST_HEAP_MB = 128  # with much less, a start hangs rather than fails
 
