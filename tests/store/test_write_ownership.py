@@ -4,6 +4,7 @@ import pytest
 
 from graphad_neo4j.errors import ConflictError, InputError
 from graphad_neo4j.store.projection import Projection
+from graphad_neo4j.store.runs import Ledger
 from graphad_neo4j.store.write import check_write
 from graphad_neo4j.store.write_plan import Writing
 from tests.store.helpers import cypher, empty, snapshot
@@ -78,6 +79,21 @@ def test_a_node_that_lost_its_label_loses_its_values(db, original):
     cypher(db, "MATCH (it:Account {number: 39}) REMOVE it:Account SET it:Closed")
     assert db.write(analysed(db), indexes=False).cleared == 1
     assert "a00039" not in stored(db)
+
+
+def test_a_node_that_left_is_found_beyond_the_ids_of_the_projection(db, original):
+    db.write(analysed(db), indexes=False)
+    cypher(db, "MATCH (it:Account) WITH it ORDER BY id(it) LIMIT 1 REMOVE it:Account SET it:Closed")
+    assert db.write(analysed(db), indexes=False).cleared == 1
+
+
+def test_repeated_runs_add_nothing_to_what_a_write_reads(db, original):
+    result = analysed(db)
+    for _ in range(4):
+        db.write(result, indexes=False)
+    brief, full = (read(db.connection, "graphad") for read in (Ledger.brief, Ledger.read))
+    assert (len(brief.runs), len(full.runs)) == (2, 4)  # the first run replaced nothing
+    assert (brief.columns(), brief.all("markers")) == (full.columns(), full.all("markers"))
 
 
 @KEYS

@@ -67,16 +67,20 @@ def foreign_property(holders: str, stored: str, prefix: str) -> ConflictError:
     )
 
 
-def holders(connection: Connection, ledger: Ledger, properties: Collection[str]) -> Ints:
+def holders(
+    connection: Connection, ledger: Ledger, properties: Collection[str], among: range | None = None
+) -> Ints:
     """Internal ids of the marked nodes with any of these properties, whatever their labels now."""
     if not properties:
         return np.empty(0, np.int64)
-    [row] = connection.read("MATCH (it) RETURN max(id(it)) AS last")
+    if among is None:
+        [row] = connection.read("MATCH (it) RETURN max(id(it)) AS last")
+        among = range(row["last"] + 1)
     held = f"{has_any('it', ledger.all('markers'))} AND {has_any('it', properties)}"
     found = scan.scan(
         connection,
         "Finding earlier results",
-        range(row["last"] + 1),
+        among,
         lambda listed: f"MATCH (it) WHERE id(it) IN {listed} AND {held}",
         {"id": scan.integer_field("id(it)")},
     )

@@ -21,6 +21,13 @@ LEASE_SECONDS = 10
 """A writer that gives no sign of life for this long counts as dead."""
 
 _SCOPE_WIDTH = 48
+# Without the long texts that only the plugin and the report read.
+_IN_FULL = ".*, templateTexts: null, templateLookups: null, overview: null"
+_IN_BRIEF = (
+    ".format, .prefix, .scope, .projection, .columns, .properties, .markers, .indexes, .edgeTypes, "
+    ".transferLabels, .caseMethods, .replacedColumns, .replacesAll, .replacesEdges, "
+    "nodes: run.nodesWritten + run.nodesUnchanged"
+)
 
 IS_SILENT = f"run.heartbeat < datetime.realtime() - duration({{seconds: {LEASE_SECONDS}}})"
 
@@ -33,9 +40,14 @@ class Ledger:
     runs: list[dict[str, Any]]
 
     @classmethod
-    def read(cls, connection: Connection, prefix: str) -> Ledger:
-        runs = [run for run in read_runs(connection) if run["prefix"] == prefix]
+    def read(cls, connection: Connection, prefix: str, fields: str = _IN_FULL) -> Ledger:
+        runs = [run for run in read_runs(connection, fields) if run["prefix"] == prefix]
         return cls(prefix, [run for run in runs if "properties" in run])
+
+    @classmethod
+    def brief(cls, connection: Connection, prefix: str) -> Ledger:
+        """Only what a write must know. Of runs that agree in that, only the newest."""
+        return cls.read(connection, prefix, _IN_BRIEF)
 
     @classmethod
     def required(cls, connection: Connection, prefix: str) -> Ledger:
@@ -86,14 +98,13 @@ def short_scope(scope: str) -> str:
     return scope if len(scope) <= _SCOPE_WIDTH else f"{scope[: _SCOPE_WIDTH - 3]}..."
 
 
-def read_runs(connection: Connection) -> list[dict[str, Any]]:
-    """Without the long texts that only the plugin and the report read."""
+def read_runs(connection: Connection, fields: str = _IN_FULL) -> list[dict[str, Any]]:
     rows = connection.read(
-        f"MATCH (run:{RUN}) RETURN run {{.*, templateTexts: null, templateLookups: null, "
-        f"overview: null, status: CASE WHEN run.status = 'writing' AND {IS_SILENT} "
-        "THEN 'interrupted' ELSE run.status END} AS run ORDER BY run.startedAt DESC"
+        f"MATCH (run:{RUN}) RETURN run {{{fields}, status: CASE WHEN run.status = 'writing' "
+        f"AND {IS_SILENT} THEN 'interrupted' ELSE run.status END}} AS record, "
+        "max(run.startedAt) AS started ORDER BY started DESC"
     )
-    runs = [row["run"] for row in rows]
+    runs = [{key: it for key, it in row["record"].items() if it is not None} for row in rows]
     if any(run["format"] > STORE_FORMAT for run in runs):
         raise DatabaseError(
             f"Database '{connection.database}' holds results of a newer graphad. Upgrade graphad."

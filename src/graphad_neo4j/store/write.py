@@ -19,7 +19,6 @@ from graphad_neo4j.errors import ConflictError, InputError
 from graphad_neo4j.explanation_signals import score_steps
 from graphad_neo4j.methods import METHODS
 from graphad_neo4j.result import Column, Result
-from graphad_neo4j.result_queries import case_rows
 from graphad_neo4j.store import ownership, write_edges
 from graphad_neo4j.store import write_records as records
 from graphad_neo4j.store.case_members import positions
@@ -79,7 +78,7 @@ def check_write(
     if writing.only_flagged and finders.isdisjoint(stored) and "flagged" not in stored:
         raise nothing_flagged()
     properties = [property_name(writing.prefix, each) for each in stored]
-    ledger = Ledger.read(connection, writing.prefix)
+    ledger = Ledger.brief(connection, writing.prefix)
     if not writing.replace:
         ownership.check_scope(ledger, projection.scope())
         if projection.labels:
@@ -100,11 +99,12 @@ def write_result(connection: Connection, result: Result, writing: Writing) -> Wr
         lease(connection, writing.prefix, result.method, writing.rate) as held,
     ):
         # Verdicts may have been given, and other runs stored, since the graph was read.
-        current = result
+        current, late = result, 0
         if "cases" in result.tables:
             current = reviewed(result, read_cases(connection, writing.prefix, result.graph))
+            late = len(result.cases) - len(current.cases)
         write = _Write(held, WritePlan.of(current, writing), provenance, writing)
-        if late := len(case_rows(result)) - len(case_rows(current)):
+        if late:
             write.notes.append(
                 f"Left out {counted(late, 'case')} dismissed after the read, or under another "
                 "prefix than the read's."
@@ -127,7 +127,7 @@ class _Write:
     def __init__(self, held: Lease, plan: WritePlan, provenance: Provenance, writing: Writing):
         self.held, self.plan, self.provenance, self.writing = held, plan, provenance, writing
         self.connection, self.result = held.connection, plan.result
-        self.earlier = Ledger.read(held.connection, held.prefix)
+        self.earlier = Ledger.brief(held.connection, held.prefix)
         self.scope = provenance.projection.scope()
         self.properties = list(plan.properties.values())
         self.notes: list[str] = []
@@ -160,7 +160,7 @@ class _Write:
         started = perf_counter()
         self._check()
         replaced = [property_name(self.held.prefix, column) for column in self.replaced]
-        holders = ownership.holders(self.connection, self.earlier, replaced)
+        holders = self._holders(replaced)
         self._record_intent()
 
         cleared = [each for each in replaced if each not in self.properties]
@@ -200,6 +200,19 @@ class _Write:
         ownership.check_free(catalog, self.earlier, self.provenance.labels, self.properties)
         if len(self.plan.edges) and self.provenance.carrier == "relationship":
             write_edges.check_edges_free(self.connection, self.held.prefix, self.plan)
+
+    def _holders(self, replaced: list[str]) -> Ints:
+        """If the last run's nodes are all found among this one's, the rest need no look."""
+        assert self.result.graph.origin is not None
+        for last in self.earlier.runs[:1]:
+            settled = {*last["columns"], *last["replacedColumns"]}
+            if last["status"] == "complete" and settled.issuperset(self.replaced):
+                ids = self.result.graph.origin.nodes["neo4j_id"]
+                among = range(ids.min(), ids.max() + 1)
+                found = ownership.holders(self.connection, self.earlier, replaced, among)
+                if len(found) == last.get("nodes"):
+                    return found
+        return ownership.holders(self.connection, self.earlier, replaced)
 
     def _node_indexes(self) -> Indexes:
         kept = [each for each in self.earlier.columns() if each not in self.replaced]

@@ -10,7 +10,7 @@ from graphad_neo4j.template_files import Parameter, templates
 
 def store_templates(held: Lease) -> None:
     """Put the templates that read on the run's record, ready to run with one map of parameters."""
-    filler = Filler.of(Ledger.read(held.connection, held.prefix))
+    filler = Filler.of(Ledger.brief(held.connection, held.prefix))
     reading = [each for each in templates().values() if not each.writes]
     declared = {
         f"{each.name}.{name}": parameter
