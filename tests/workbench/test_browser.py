@@ -52,7 +52,13 @@ def browser(page, server, server_version):
         pytest.skip("Both servers serve the same Browser")
     login, home = dotenv_values(server.env_file), server.browser_url.removesuffix("browser/")
     bolt = login["NEO4J_URI"].partition("://")[2]
-    page.route(lambda url: not url.startswith(home), lambda route: route.abort())
+    page.calls_out = []
+
+    def stop(route):
+        page.calls_out.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: not url.startswith(home), stop)
     page.route_web_socket(lambda url: bolt not in url, lambda socket: socket.close())
     page.goto(f"{server.browser_url}?connectURL={login['NEO4J_URI']}")
     page.get_by_test_id("username").fill(login["NEO4J_USERNAME"])
@@ -108,5 +114,6 @@ def test_browser_runs_the_files_and_imports_the_exports(browser, investigation, 
     expect(odd.locator("circle.b-outline")).to_have_attribute("fill", "#4C8EDA")
     odd.click(force=True)
     expect(frame.get_by_test_id("viz-details-pane-properties-table")).to_contain_text(ODD_NAME)
-    # Browser's own calls home are blocked, and it says so.
-    assert [str(each) for each in page.errors if "ERR_FAILED" not in str(each)] == []
+    # The server's policy stops Browser's own calls home, and the console says so.
+    assert page.calls_out == []
+    assert [str(it) for it in page.errors if "Content Security Policy" not in str(it)] == []
