@@ -13,10 +13,10 @@ def measured(scores: Floats, anomalous: Bools, k: int, seed: int) -> dict[str, f
     """Each measure, and its 95% interval by resampling each class."""
     tallies, random = _tallies(scores, anomalous), np.random.default_rng(seed)
     resampled = [
-        _measures(*(random.multinomial(it.sum(), it / it.sum()) for it in tallies), k=k)
+        _measures(k, *(random.multinomial(it.sum(), it / it.sum()) for it in tallies))
         for _ in range(_RESAMPLES)
     ]
-    values = np.vstack([_measures(*tallies, k=k), np.quantile(resampled, _INTERVAL, axis=0)])
+    values = np.vstack([_measures(k, *tallies), np.quantile(resampled, _INTERVAL, axis=0)])
     names = [name + end for name in MEASURES for end in ("", "_low", "_high")]
     return dict(zip(names, values.T.ravel().tolist(), strict=True))
 
@@ -30,7 +30,7 @@ def _tallies(scores: Floats, anomalous: Bools) -> tuple[Ints, Ints]:
     return np.bincount(steps[anomalous], None, size), np.bincount(steps[~anomalous], None, size)
 
 
-def _measures(anomalies: Ints, normals: Ints, k: int) -> tuple[float, float, float]:
+def _measures(k: int, anomalies: Ints, normals: Ints) -> tuple[float, float, float]:
     """Ties count as they would on average in a random order, except in average precision."""
     found, seen = np.cumsum(anomalies), np.cumsum(anomalies + normals)
     area = normals @ (found - anomalies / 2) / normals.sum()

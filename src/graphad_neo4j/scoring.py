@@ -67,7 +67,7 @@ def led_by_probability(
     That depends on the labels that the classifier learned from, and not on this graph's.
     """
     learned, result = run
-    kept = {"verdicts": True, "few": score > FLAGGED_ABOVE, "many": False}[learned.facts["labels"]]
+    kept = score > {"verdicts": 0, "few": FLAGGED_ABOVE, "many": 1}[learned.facts["labels"]]
     score = np.maximum(np.where(kept, score, 0), np.where(fine, 0, result.nodes["probability"]))
     flagged = score > FLAGGED_ABOVE
     alerts = [replace(each, score=float(score[each.node])) for each in alerts if flagged[each.node]]

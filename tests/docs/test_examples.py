@@ -36,7 +36,9 @@ def demo_database(server, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("server_version", [DEFAULT_VERSION], indirect=True)
 @pytest.mark.parametrize("page", [it for it in PAGES if examples(it)], ids=lambda it: it.name)
-def test_the_examples_run(page, demo_database, tmp_path, monkeypatch):
+def test_the_examples_run(page, server, tmp_path, monkeypatch, request):
+    if any(language == "bash" or "connect(" in code for language, code in examples(page)):
+        request.getfixturevalue("demo_database")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {}

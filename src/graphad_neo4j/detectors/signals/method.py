@@ -44,7 +44,7 @@ class Signals(Detector):
         from graphad_neo4j.detectors.signals.signs import PATTERNS, judge
         from graphad_neo4j.graph.encoding import encode
 
-        encoded = encode(graph, learned and learned.facts["encoding"])
+        encoded = encode(graph, learned.facts["encoding"] if learned else None)
         learning = learned is None
         learned = learned or Learned({"encoding": encoded.record})
         surprise, pattern = judge(
