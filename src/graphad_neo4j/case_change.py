@@ -119,7 +119,7 @@ def _growth(member: str, then: Standing, now: Standing) -> str | None:
 
 
 def _new_evidence(found: Sighting, judged: Sequence[Sighting]) -> str | None:
-    """Material is half as much again as was judged, or most of what is there now."""
+    """Material is half as much again as a judged case, or most of what is there now."""
     total_then = sum(each.relationships for each in judged)
     edges = found.edges
     if cut := [each for each in judged if each.relationships > len(each.edges)]:
@@ -134,7 +134,8 @@ def _new_evidence(found: Sighting, judged: Sequence[Sighting]) -> str | None:
         seen_counts, seen_weights = _tally(each.edges, timed)
         counts -= seen_counts
         weights -= seen_weights
-        weight_then += seen_weights.total()
+        # Not their sum, or each further occasion would have to be larger than the last.
+        weight_then = max(weight_then, seen_weights.total())
     count, weight = counts.total(), weights.total()
     weight_now = _tally(found.edges, timed)[1].total()
     weighted = weighted and weight_now > 0

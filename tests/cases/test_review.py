@@ -152,6 +152,13 @@ def test_a_dismissal_does_not_hide_a_second_occasion_beside_the_first():
     assert result.nodes["flagged"].sum() == 10
 
 
+def test_earlier_dismissals_do_not_raise_the_bar_for_the_next_occasion():
+    occasions = [ring(range(5), day=day) for day in (0, 20, 40, 60)]
+    stored = judged(run(occasions[:3]), *["dismissed"] * 3)
+    result = run([[payment for each in occasions for payment in each]], stored)
+    assert result.cases["verdict"].isna().tolist() == [True]
+
+
 def test_a_dismissal_leaves_a_case_within_it_that_is_still_open():
     findings = [RING, RING[:3]]
     stored = judged(run(findings), "dismissed", None)
