@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.graph.selection import Merge
@@ -21,6 +22,12 @@ class Adjacency(NamedTuple):
     @property
     def degrees(self) -> Ints:
         return np.diff(self.indptr)
+
+
+def as_matrix(adjacency: Adjacency) -> csr_array:
+    count = len(adjacency.indptr) - 1
+    ones = np.ones(len(adjacency.indices), np.float32)
+    return csr_array((ones, adjacency.indices, adjacency.indptr), shape=(count, count))
 
 
 def merged(

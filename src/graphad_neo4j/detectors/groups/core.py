@@ -5,10 +5,9 @@ are nothing special. It has to be taken whole.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from graphad_neo4j.arrays import Ints
-from graphad_neo4j.graph.adjacency import Adjacency
+from graphad_neo4j.graph.adjacency import Adjacency, as_matrix
 
 _PEELED_BELOW = 0.8
 _MOST_PEELS = 30
@@ -20,12 +19,6 @@ _FEWEST_SET_APART = 16
 _MOST_NODES_SET_APART = 1 / 3
 _STEP = 2.0
 """A weak member of a group that is set apart has this many times a close outsider's links to it."""
-
-
-def as_matrix(adjacency: Adjacency) -> csr_array:
-    count = len(adjacency.indptr) - 1
-    ones = np.ones(len(adjacency.indices), np.float32)
-    return csr_array((ones, adjacency.indices, adjacency.indptr), shape=(count, count))
 
 
 def core_seed(adjacency: Adjacency) -> Ints:

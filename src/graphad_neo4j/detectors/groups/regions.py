@@ -11,10 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from graphad_neo4j.arrays import Floats, Ints
 from graphad_neo4j.detectors.groups.blocks import FEWEST_MEMBERS, divergence
-from graphad_neo4j.detectors.groups.core import as_matrix
 from graphad_neo4j.errors import InputError, suggestion
 from graphad_neo4j.graph import Graph
-from graphad_neo4j.graph.adjacency import Adjacency
+from graphad_neo4j.graph.adjacency import Adjacency, as_matrix
 
 _RISKY_SHARES = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 

@@ -9,6 +9,7 @@ from graphad_neo4j.detectors.scale import joined, softened
 from graphad_neo4j.detectors.signals.axes import summarised
 from graphad_neo4j.detectors.tails import surprise
 from graphad_neo4j.graph import Graph
+from graphad_neo4j.graph.adjacency import as_matrix
 from graphad_neo4j.graph.feature_parts import Matrix
 
 PATTERNS = ("out_of_place", "unlike_nearby", "odd_values")
@@ -22,9 +23,7 @@ _TINY = 1e-6
 def judge(graph: Graph, features: Matrix, memory: Memory, seed: int) -> tuple[Floats, Ints]:
     """Each node's surprise, and its strongest sign."""
     signs = np.zeros((len(PATTERNS), graph.node_count))
-    starts, neighbours, _ = graph.undirected
-    shape = (graph.node_count, graph.node_count)
-    links = csr_array((np.ones(len(neighbours), np.float32), neighbours, starts), shape)
+    links = as_matrix(graph.undirected)
     for code, label in enumerate(graph.labels.categories):
         if len(nodes := np.flatnonzero(graph.labels.codes == code)) < _FEWEST_PEERS:
             continue
